@@ -1,0 +1,1 @@
+"""Probability algebra with checked, step-by-step derivations."""

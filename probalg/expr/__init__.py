@@ -1,0 +1,1 @@
+"""Expressions: the sympy nodes, events, scope, and printing one expression."""

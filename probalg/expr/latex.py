@@ -1,0 +1,85 @@
+"""An expression on one line of LaTeX. Users' names stay text."""
+
+from sympy import Expr
+from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
+
+from probalg.expr.events import Is
+from probalg.expr.names import base_and_index, is_number
+from probalg.expr.nodes import Minus, Over, Plus, Total
+from probalg.expr.text import UnicodePrinter
+
+_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+GREEK = frozenset(greek_letters_set - set(tex_greek_dictionary)) | frozenset(_CAPITALS.split())
+
+_ESCAPES = str.maketrans(
+    {char: "\\" + char for char in "#$%&_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "\n": " ",
+        "\r": " ",
+    }
+)
+
+
+def escape(text: str) -> str:
+    """The text, safe in LaTeX's text mode."""
+    return text.translate(_ESCAPES)
+
+
+class LatexPrinter(UnicodePrinter):
+    bar = r" \mid "
+    equals = "{=}"
+    negation = r"\neg "
+    union = r" \cup "
+    product = r"\, "
+
+    def brackets(self, text: str) -> str:
+        return rf"\left({text}\right)"
+
+    def dot(self) -> str:
+        return r" \cdot "
+
+    def factor(self, factor: Expr, last: bool) -> str:
+        return self.operand(factor, Plus, Minus, *(() if last else (Total,)))
+
+    def over(self, expr: Over) -> str:
+        return rf"\frac{{{self.expr(expr.numerator)}}}{{{self.expr(expr.denominator)}}}"
+
+    def sigma(self, indices: tuple[Is, ...]) -> str:
+        return rf"\sum_{{{self.events(indices)}}}"
+
+    def power(self, base: str, exponent: int) -> str:
+        return f"{base}^{{{exponent}}}"
+
+    def decimal(self, digits: str) -> str:
+        mantissa, _, exponent = digits.partition("e")
+        return rf"({mantissa} \times 10^{{{int(exponent)}}})" if exponent else mantissa
+
+    def action(self, text: str) -> str:
+        return rf"\mathrm{{do}}({text})"
+
+    def name(self, name: str) -> str:
+        stem = name.rstrip("'")
+        base, index = base_and_index(stem)
+        subscript = f"_{{{index if index.isascii() else self.word(index)}}}" if index else ""
+        return self.word(base) + subscript + name[len(stem) :]
+
+    def word(self, word: str) -> str:
+        if word in GREEK:
+            return "\\" + word
+        if word.isascii() and word.isalpha():
+            return word if len(word) == 1 else rf"\mathit{{{word}}}"
+        return rf"\textit{{{escape(word)}}}"
+
+    def state(self, state: str, variable: str) -> str:
+        if is_number(state):
+            return f"{{{state}}}" if state.startswith("-") else state
+        return rf"\text{{{escape(state)}}}"
+
+
+latex_text = LatexPrinter()

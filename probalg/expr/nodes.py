@@ -1,0 +1,280 @@
+"""The expression tree: sympy nodes that stay exactly as they were written.
+
+sympy's own `Add` and `Mul` reorder and cancel, so a derivation's lines cannot be made of them.
+The leaves are `Term`, `Decimal`, and sympy's `Integer` and `Symbol`. Build with the lower-case
+functions, which keep products and additions flat.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, Self, cast
+
+from sympy import Atom, AtomicExpr, Basic, Expr, Integer, S
+from sympy.printing.precedence import PRECEDENCE
+
+from probalg.expr.events import Do, Event, Events, Is
+
+ONE: Expr = S.One
+ZERO: Expr = S.Zero
+
+
+class Node(Expr):
+    __slots__ = ()
+    is_commutative = True
+    precedence = PRECEDENCE["Atom"]
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return cast("tuple[Expr, ...]", self._args)
+
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return type(self)(*operands)
+
+    def __str__(self) -> str:
+        from probalg.expr.text import canonical_text
+
+        return canonical_text(self)
+
+    __repr__ = __str__
+
+    def _sympystr(self, printer: object) -> str:
+        return str(self)
+
+    def _latex(self, printer: object) -> str:
+        from probalg.expr.latex import latex_text
+
+        return latex_text(self)
+
+
+class Term(Node, AtomicExpr):
+    """P(target | given), each a conjunction. Equality ignores the order of the events."""
+
+    __slots__ = ("given", "key", "target")
+    target: Events
+    given: Events
+    key: tuple[frozenset[Event], frozenset[Event]]
+
+    # sympy may solve for a term, and differentiate by it.
+    is_number = False
+    is_symbol = True
+    _diff_wrt = True
+
+    def __new__(cls, target: Iterable[Event], given: Iterable[Event] = ()) -> Self:
+        term: Self = Basic.__new__(cls)
+        term.target, term.given = tuple(target), tuple(given)
+        term.key = frozenset(term.target), frozenset(term.given)
+        return term
+
+    @property
+    def events(self) -> Events:
+        return self.target + self.given
+
+    @property
+    def observed(self) -> Events:
+        return tuple(event for event in self.given if not isinstance(event, Do))
+
+    @property
+    def actions(self) -> tuple[Do, ...]:
+        return tuple(event for event in self.given if isinstance(event, Do))
+
+    @property
+    def free_symbols(self) -> set[Basic]:
+        return {self}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Term) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return Term, (self.target, self.given)
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        # sympy sorts by this, so it must be comparable and free of hash order.
+        return tuple(tuple(sorted(map(repr, side))) for side in (self.target, self.given))
+
+
+class Decimal(Node, AtomicExpr):
+    """An exact number that keeps its digits: `0.30` stays `0.30`."""
+
+    __slots__ = ("digits",)
+    digits: str
+
+    def __new__(cls, digits: str) -> Self:
+        number: Self = Basic.__new__(cls)
+        number.digits = digits
+        return number
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.digits)
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return Decimal, (self.digits,)
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.digits,)
+
+
+class Times(Node):
+    __slots__ = ()
+    precedence = PRECEDENCE["Mul"]
+
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return times(operands)
+
+
+class Plus(Node):
+    """An addition; what is subtracted is wrapped in `Minus`."""
+
+    __slots__ = ()
+    precedence = PRECEDENCE["Add"]
+
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return plus(operands)
+
+
+class Minus(Node):
+    __slots__ = ()
+    precedence = PRECEDENCE["Add"]
+
+    @property
+    def operand(self) -> Expr:
+        return self.operands[0]
+
+
+class Over(Node):
+    __slots__ = ()
+    precedence = PRECEDENCE["Mul"]
+
+    @property
+    def numerator(self) -> Expr:
+        return self.operands[0]
+
+    @property
+    def denominator(self) -> Expr:
+        return self.operands[1]
+
+
+class Raised(Node):
+    """A power with a positive whole exponent: `Raised(base, Integer(2))`."""
+
+    __slots__ = ()
+    precedence = PRECEDENCE["Pow"]
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return (self.base,)
+
+    @property
+    def base(self) -> Expr:
+        return cast("Expr", self._args[0])
+
+    @property
+    def exponent(self) -> int:
+        return int(cast("Integer", self._args[1]))
+
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return Raised(operands[0], self._args[1])
+
+
+class _Indices(Atom):
+    """A sum's indices as one sympy argument, so that sympy can rebuild the sum."""
+
+    __slots__ = ("indices",)
+    indices: tuple[Is, ...]
+
+    def __new__(cls, indices: tuple[Is, ...]) -> Self:
+        atom: Self = Basic.__new__(cls)
+        atom.indices = indices
+        return atom
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        return _Indices, (self.indices,)
+
+    def _hashable_content(self) -> tuple[Any, ...]:
+        return (self.indices,)
+
+
+class Total(Node):
+    """A sum of `body` over every value of each index. Indices are open values."""
+
+    __slots__ = ()
+    precedence = PRECEDENCE["Mul"]
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return (self.body,)
+
+    @property
+    def body(self) -> Expr:
+        return cast("Expr", self._args[0])
+
+    @property
+    def indices(self) -> tuple[Is, ...]:
+        return cast("_Indices", self._args[1]).indices
+
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return Total(operands[0], self._args[1])
+
+
+def times(parts: Iterable[Expr]) -> Expr:
+    flat = [factor for part in parts for factor in factors(part)]
+    return Times(*flat) if len(flat) > 1 else flat[0] if flat else ONE
+
+
+def plus(parts: Iterable[Expr]) -> Expr:
+    flat = [summand for part in parts for summand in summands(part)]
+    return Plus(*flat) if len(flat) > 1 else flat[0] if flat else ZERO
+
+
+def over(numerator: Expr, denominator: Expr) -> Expr:
+    return numerator if denominator is ONE else Over(numerator, denominator)
+
+
+def total(indices: Iterable[Is], body: Expr) -> Expr:
+    bound = tuple(indices)
+    return Total(body, _Indices(bound)) if bound else body
+
+
+def factors(expr: Expr) -> tuple[Expr, ...]:
+    return expr.operands if isinstance(expr, Times) else (expr,)
+
+
+def summands(expr: Expr) -> tuple[Expr, ...]:
+    return expr.operands if isinstance(expr, Plus) else (expr,)
+
+
+def operands(expr: Expr) -> tuple[Expr, ...]:
+    return expr.operands if isinstance(expr, Node) else ()
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """Every node, in reading order."""
+    todo = [expr]
+    while todo:
+        node = todo.pop()
+        yield node
+        todo += reversed(operands(node))
+
+
+def terms(expr: Expr) -> list[Term]:
+    return [node for node in walk(expr) if isinstance(node, Term)]
+
+
+def map_operands(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """The node with each operand changed; the very same node if none is."""
+    old = operands(expr)
+    new = [change(operand) for operand in old]
+    if all(a is b for a, b in zip(old, new, strict=True)):
+        return expr
+    return cast("Node", expr).rebuilt(new)
+
+
+def map_terms(expr: Expr, change: Callable[[Term], Expr]) -> Expr:
+    if isinstance(expr, Term):
+        return change(expr)
+    return map_operands(expr, lambda operand: map_terms(operand, change))

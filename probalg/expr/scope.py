@@ -1,0 +1,92 @@
+"""Free and bound values. Sums bind lexically, and nothing here captures a name."""
+
+from collections.abc import Callable, Container, Mapping
+
+from sympy import Expr
+
+from probalg.expr.events import Is, Style, atoms, map_atoms
+from probalg.expr.nodes import Term, Total, map_operands, operands, total, walk
+
+
+def free_atoms(expr: Expr) -> dict[Is, None]:
+    """Every fixed state and unbound open value, in reading order."""
+    if isinstance(expr, Term):
+        return dict.fromkeys(atoms(expr.events))
+    found: dict[Is, None] = {}
+    for operand in operands(expr):
+        found |= free_atoms(operand)
+    if isinstance(expr, Total):
+        for index in expr.indices:
+            found.pop(index, None)
+    return found
+
+
+def variables_in(expr: Expr) -> tuple[str, ...]:
+    """Every variable, free or summed, in reading order."""
+    found: dict[str, None] = {}
+    for node in walk(expr):
+        if isinstance(node, Term | Total):
+            mentioned = atoms(node.events) if isinstance(node, Term) else node.indices
+            found.update((atom.variable, None) for atom in mentioned)
+    return tuple(found)
+
+
+def fresh(index: Is, taken: Container[Is]) -> Is:
+    """The index, with as many more primes as it needs to differ from all that are taken."""
+    primes = int(index.value)
+    while Is(index.variable, primes) in taken:
+        primes += 1
+    return Is(index.variable, primes).written(index.spelling, index.style)
+
+
+def map_term_atoms(term: Term, change: Callable[[Is], Is]) -> Term:
+    return Term(
+        [map_atoms(event, change) for event in term.target],
+        [map_atoms(event, change) for event in term.given],
+    )
+
+
+def substitute(expr: Expr, values: Mapping[Is, Is]) -> Expr:
+    """Put other values for free open values, all at once."""
+    if not values:
+        return expr
+    if isinstance(expr, Term):
+        return map_term_atoms(expr, lambda atom: values.get(atom, atom))
+    if not isinstance(expr, Total):
+        return map_operands(expr, lambda operand: substitute(operand, values))
+    inner = {old: new for old, new in values.items() if old not in expr.indices}
+    if captured := [index for index in expr.indices if index in inner.values()]:
+        taken = {*inner.values(), *free_atoms(expr), *expr.indices}
+        for index in captured:
+            inner[index] = fresh(index, taken)
+            taken.add(inner[index])
+    return total((inner.get(i, i) for i in expr.indices), substitute(expr.body, inner))
+
+
+def unshadow(expr: Expr) -> Expr:
+    """Prime each index that looks like a free name or like an enclosing index."""
+    nodes = list(walk(expr))
+    if not any(isinstance(node, Total) for node in nodes):
+        return expr
+    visible = set(free_atoms(expr))
+    for atom in (a for node in nodes if isinstance(node, Term) for a in atoms(node.events)):
+        if atom.style in (Style.TRUE, Style.FALSE):
+            visible.add(Is(atom.variable))
+        # A variable may be named s' beside s.
+        if (base := atom.variable.rstrip("'")) != atom.variable:
+            visible.add(Is(base, len(atom.variable) - len(base)))
+    return _unshadow(expr, visible, {})
+
+
+def _unshadow(expr: Expr, visible: set[Is], renamed: dict[Is, Is]) -> Expr:
+    if isinstance(expr, Term):
+        return substitute(expr, renamed)
+    if not isinstance(expr, Total):
+        return map_operands(expr, lambda operand: _unshadow(operand, visible, renamed))
+    visible, renamed, indices = set(visible), dict(renamed), []
+    for index in expr.indices:
+        if index in visible:
+            renamed[index] = fresh(index, visible)
+        indices.append(renamed.get(index, index))
+        visible.add(indices[-1])
+    return total(indices, _unshadow(expr.body, visible, renamed))

@@ -1,0 +1,178 @@
+"""An expression on one line: as canonical text, or as a textbook would set it in Unicode."""
+
+from collections.abc import Iterable
+
+from sympy import Expr, Rational, Symbol
+
+from probalg.expr.events import And, Do, Event, Is, Not, Or, Style
+from probalg.expr.names import name_text, state_text
+from probalg.expr.nodes import Decimal, Minus, Over, Plus, Raised, Term, Times, Total
+from probalg.expr.scope import unshadow
+
+
+class Printer:
+    """Canonical text. Other notations override the signs and the methods that differ."""
+
+    bar = " | "
+    equals = "="
+    negation = "~"
+    union = " or "
+    product = " * "
+
+    def __call__(self, expr: Expr) -> str:
+        return self.expr(unshadow(expr))
+
+    def expr(self, expr: Expr) -> str:
+        match expr:
+            case Term():
+                return self.term(expr)
+            case Times():
+                return self.times(expr)
+            case Over():
+                return self.over(expr)
+            case Total():
+                return self.total(expr)
+            case Plus():
+                first, *rest = expr.operands
+                return " ".join([self.expr(first), *map(self.signed, rest)])
+            case Minus():
+                return "-" + self.operand(expr.operand, Plus, Minus)
+            case Raised():
+                base = self.operand(expr.base, Plus, Minus, Times, Over, Total, Raised)
+                return self.power(base, expr.exponent)
+            case Symbol():
+                return self.name(expr.name)
+            case Decimal():
+                return self.decimal(expr.digits)
+        return str(expr)
+
+    def operand(self, expr: Expr, *looser: type) -> str:
+        """The expression, in brackets if it is of one of the looser kinds."""
+        text = self.expr(expr)
+        loose_number = isinstance(expr, Rational) and (expr.p < 0 or expr.q > 1)
+        return self.brackets(text) if isinstance(expr, looser) or loose_number else text
+
+    def signed(self, summand: Expr) -> str:
+        if isinstance(summand, Minus):
+            return "- " + self.operand(summand.operand, Plus, Minus)
+        return "+ " + self.operand(summand, Plus)
+
+    def brackets(self, text: str) -> str:
+        return f"({text})"
+
+    def times(self, expr: Times) -> str:
+        return self.product.join(self.operand(f, Plus, Minus, Over) for f in expr.operands)
+
+    def over(self, expr: Over) -> str:
+        numerator = self.operand(expr.numerator, Plus, Minus, Over)
+        return f"{numerator} / {self.operand(expr.denominator, Plus, Minus, Times, Over)}"
+
+    def total(self, expr: Total) -> str:
+        return f"sum_{{{self.events(expr.indices)}}}({self.expr(expr.body)})"
+
+    def power(self, base: str, exponent: int) -> str:
+        return f"{base}^{exponent}"
+
+    def decimal(self, digits: str) -> str:
+        return digits
+
+    def term(self, term: Term) -> str:
+        given = self.bar + self.events(term.given) if term.given else ""
+        return f"P({self.events(term.target)}{given})"
+
+    def events(self, events: Iterable[Event]) -> str:
+        listed = list(events)
+        if len(listed) == 1:
+            return self.event(listed[0])
+        return ", ".join(self.grouped(e) if isinstance(e, Or) else self.event(e) for e in listed)
+
+    def event(self, event: Event) -> str:
+        match event:
+            case Is():
+                return self.atom(event)
+            case Do():
+                return self.action(self.atom(event.event))
+            case Not(Is() as atom) if atom.is_open:
+                return self.negated(self.atom(atom))
+            case Not(inner):
+                return self.negated(self.grouped(inner))
+            case And():
+                return f"({self.events(event.parts)})"
+        return self.union.join(
+            self.grouped(part) if isinstance(part, Or) else self.event(part) for part in event.parts
+        )
+
+    def grouped(self, event: Event) -> str:
+        return self.event(event) if isinstance(event, And) else f"({self.event(event)})"
+
+    def negated(self, text: str) -> str:
+        return self.negation + text
+
+    def action(self, text: str) -> str:
+        return f"do({text})"
+
+    def atom(self, atom: Is) -> str:
+        if isinstance(atom.value, int):
+            return self.open_value(atom) + "'" * atom.value
+        name = self.name(atom.spelling)
+        if atom.style is Style.PLAIN:
+            return name + self.equals + self.state(atom.value, atom.variable)
+        return self.negated(name) if atom.style is Style.FALSE else name
+
+    def open_value(self, atom: Is) -> str:
+        return self.name(atom.spelling)
+
+    def name(self, name: str) -> str:
+        return name_text(name)
+
+    def state(self, state: str, variable: str) -> str:
+        return state_text(state, variable)
+
+
+class UnicodePrinter(Printer):
+    """Factors side by side, and each sum reaching to the end of its product."""
+
+    negation = "¬"
+    product = " "
+
+    def times(self, expr: Times) -> str:
+        *inner, last = expr.operands
+        texts = [self.factor(factor, last=False) for factor in inner]
+        texts.append(self.factor(last, last=True))
+        # Side by side, numbers and parameters would run together.
+        joints = [
+            self.product if self.stands_apart(a, b) else self.dot()
+            for a, b in zip(inner, expr.operands[1:], strict=True)
+        ]
+        return "".join(text + joint for text, joint in zip(texts, [*joints, ""], strict=True))
+
+    def stands_apart(self, left: Expr, right: Expr) -> bool:
+        return isinstance(right, Term | Total) or (
+            isinstance(right, Plus | Over) and not isinstance(left, Symbol | Rational | Decimal)
+        )
+
+    def dot(self) -> str:
+        return " · "
+
+    def factor(self, factor: Expr, last: bool) -> str:
+        return self.operand(factor, Plus, Minus, Over, *(() if last else (Total,)))
+
+    def over(self, expr: Over) -> str:
+        top = expr.numerator
+        ends_in_sum = isinstance(top, Times) and isinstance(top.operands[-1], Total)
+        numerator = self.operand(top, Plus, Minus, Over, Total, *((Times,) if ends_in_sum else ()))
+        return f"{numerator} / {self.operand(expr.denominator, Plus, Minus, Times, Over, Total)}"
+
+    def total(self, expr: Total) -> str:
+        return f"{self.sigma(expr.indices)} {self.operand(expr.body, Plus, Minus)}"
+
+    def sigma(self, indices: tuple[Is, ...]) -> str:
+        listed = ",".join(map(self.atom, indices))
+        return f"Σ_{listed}" if len(listed) == 1 else f"Σ_{{{listed}}}"
+
+    def open_value(self, atom: Is) -> str:
+        return self.name(atom.spelling.lower() if atom.style is Style.INDEX else atom.spelling)
+
+
+canonical_text = Printer()
+unicode_text = UnicodePrinter()

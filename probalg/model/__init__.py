@@ -1,0 +1,1 @@
+"""Models: graphs, independence statements, and whether a statement follows."""

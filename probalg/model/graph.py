@@ -1,0 +1,183 @@
+"""Acyclic graphs with hidden common causes, on bitmasks.
+
+Node i is bit i, and nodes are numbered in a topological order.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from probalg.errors import ModelError
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Edge = tuple[str, str]
+
+
+def bits(mask: int) -> Iterator[int]:
+    """The positions of a mask's set bits, lowest first."""
+    while mask:
+        low = mask & -mask
+        yield low.bit_length() - 1
+        mask ^= low
+
+
+def neighbours(mask: int, table: Sequence[int]) -> int:
+    """The union of the table's rows at the mask's bits."""
+    found = 0
+    while mask:
+        top = mask.bit_length() - 1
+        found |= table[top]
+        mask ^= 1 << top
+    return found
+
+
+def closure(mask: int, table: Sequence[int], within: int = -1, stop: int = 0) -> int:
+    """All that the table leads to from `mask`, inside `within` and not onward from `stop`."""
+    new = mask
+    while new:
+        new = neighbours(new & ~stop, table) & within & ~mask
+        mask |= new
+    return mask
+
+
+class Graph:
+    """`edges` are arrows, `confounded` pairs share a hidden cause, `latent` nodes are unseen."""
+
+    def __init__(
+        self,
+        nodes: Iterable[str] = (),
+        edges: Iterable[Edge] = (),
+        confounded: Iterable[Edge] = (),
+        latent: Iterable[str] = (),
+    ) -> None:
+        self.edges = tuple(dict.fromkeys(edges))
+        self.confounded = tuple({frozenset(pair): pair for pair in confounded}.values())
+        self.latent = tuple(dict.fromkeys(latent))
+        ends = [node for edge in self.edges + self.confounded for node in edge]
+        self.nodes = _topological(list(dict.fromkeys([*nodes, *ends, *self.latent])), self.edges)
+        self.position = {node: i for i, node in enumerate(self.nodes)}
+        for a, b in self.confounded:
+            if a == b:
+                raise ModelError(f"{a} <-> {b}: a hidden common cause needs two variables")
+        self.parents = self._table((child, parent) for parent, child in self.edges)
+        self.children = self._table(self.edges)
+        self.siblings = self._table([*self.confounded, *((b, a) for a, b in self.confounded)])
+        self.everything = (1 << len(self.nodes)) - 1
+        self.hidden = self.mask(self.latent)
+
+    def _table(self, pairs: Iterable[Edge]) -> tuple[int, ...]:
+        rows = [0] * len(self.nodes)
+        for row, member in pairs:
+            rows[self.position[row]] |= 1 << self.position[member]
+        return tuple(rows)
+
+    @cached_property
+    def _identity(self) -> tuple[frozenset[object], ...]:
+        pairs = map(frozenset, self.confounded)
+        return tuple(map(frozenset, (self.nodes, self.edges, pairs, self.latent)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Graph) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def has_hidden_causes(self) -> bool:
+        return bool(self.confounded or self.latent)
+
+    def mask(self, names: Iterable[str]) -> int:
+        mask, position = 0, self.position
+        for name in names:
+            mask |= 1 << position[name]
+        return mask
+
+    def names(self, mask: int) -> tuple[str, ...]:
+        """The mask's nodes, causes before effects."""
+        return tuple(self.nodes[i] for i in bits(mask))
+
+    @cached_property
+    def parents_of(self) -> dict[str, tuple[str, ...]]:
+        """Each node's parents, in the order that the edges were given."""
+        found: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for parent, child in self.edges:
+            found[child].append(parent)
+        return {node: tuple(parents) for node, parents in found.items()}
+
+    @cached_property
+    def _ancestry(self) -> list[int]:
+        rows: list[int] = []
+        for i, parents in enumerate(self.parents):
+            rows.append(1 << i | neighbours(parents, rows))
+        return rows
+
+    def ancestors(self, mask: int, cut_into: int = 0) -> int:
+        """The nodes and their ancestors, once the arrows into `cut_into` are removed."""
+        if cut_into:
+            return closure(mask, self.parents, stop=cut_into)
+        return neighbours(mask, self._ancestry)
+
+    def descendants(self, mask: int) -> int:
+        """The nodes and their descendants."""
+        return closure(mask, self.children)
+
+    def connected(self, xs: int, ys: int, given: int, cut_into: int = 0, cut_out: int = 0) -> int:
+        """The nodes of `ys` that an open path joins to `xs`, given `given`.
+
+        Arrows into `cut_into` (hidden causes too) and out of `cut_out` are removed first.
+        """
+        within = self.ancestors(xs | ys | given)
+        # `up` is reached against an arrow, `down` along one; a seen collider turns the walk back.
+        up = new_up = xs
+        down = new_down = 0
+        while (new_up or new_down) and ys & ~(up | down):
+            rising = (new_up & ~given | new_down & given) & ~cut_into
+            falling = (new_up | new_down) & ~given & ~cut_out
+            new_up = neighbours(rising, self.parents) & ~cut_out & ~up
+            new_down = neighbours(falling, self.children)
+            if self.confounded:
+                new_down |= neighbours(rising, self.siblings)
+            new_down &= within & ~cut_into & ~down
+            up, down = up | new_up, down | new_down
+        return ys & (up | down) & ~given
+
+    def separated(self, xs: int, ys: int, given: int, cut_into: int = 0, cut_out: int = 0) -> bool:
+        """d-separation of three disjoint masks."""
+        return not self.connected(xs, ys, given, cut_into, cut_out)
+
+    def to_networkx(self) -> nx.DiGraph[str]:
+        """The arrows. Latent nodes have `latent=True`; `graph["confounded"]` lists `<->` pairs."""
+        import networkx as nx
+
+        graph: nx.DiGraph[str] = nx.DiGraph(confounded=self.confounded)
+        graph.add_nodes_from(self.nodes)
+        graph.add_nodes_from(self.latent, latent=True)
+        graph.add_edges_from(self.edges)
+        return graph
+
+
+def _topological(nodes: list[str], edges: tuple[Edge, ...]) -> tuple[str, ...]:
+    """Causes first, and otherwise in the author's order."""
+    rank = {node: i for i, node in enumerate(nodes)}
+    waiting, children = [0] * len(nodes), [list[int]() for _ in nodes]
+    for parent, child in edges:
+        waiting[rank[child]] += 1
+        children[rank[parent]].append(rank[child])
+    ready, order = [i for i, count in enumerate(waiting) if not count], []
+    while ready:
+        order.append(heapq.heappop(ready))
+        for i in children[order[-1]]:
+            waiting[i] -= 1
+            if not waiting[i]:
+                heapq.heappush(ready, i)
+    if len(order) < len(nodes):
+        import networkx as nx
+
+        cycle = [edge[0] for edge in nx.find_cycle(nx.DiGraph(list(edges)))]
+        raise ModelError(f"the graph has a cycle: {' -> '.join([*cycle, cycle[0]])}")
+    return tuple(nodes[i] for i in order)

@@ -1,0 +1,40 @@
+"""A statement of conditional independence."""
+
+from dataclasses import dataclass
+
+from probalg.expr.events import Is
+from probalg.expr.text import Printer, canonical_text
+
+
+@dataclass(frozen=True, slots=True)
+class Independence:
+    """`left` is independent of `right` at all values of `given` and the fixed states `context`.
+
+    The four parts share no variable. With `cut_into` or `cut_out`, it speaks of the graph
+    without the arrows into, or out of, those nodes.
+    """
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+    given: tuple[str, ...] = ()
+    context: tuple[Is, ...] = ()
+    cut_into: tuple[str, ...] = ()
+    cut_out: tuple[str, ...] = ()
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.left + self.right + self.given + tuple(c.variable for c in self.context)
+
+    @property
+    def key(self) -> tuple[frozenset[object], ...]:
+        """The same for statements that differ only by symmetry or the order of names."""
+        sides = frozenset({frozenset(self.left), frozenset(self.right)})
+        return sides, *map(frozenset, (self.given, self.context, self.cut_into, self.cut_out))
+
+    def written(self, printer: Printer, sign: str) -> str:
+        left, right = (", ".join(map(printer.name, side)) for side in (self.left, self.right))
+        given = ", ".join([*map(printer.name, self.given), *map(printer.atom, self.context)])
+        return f"{left} {sign} {right}" + (printer.bar + given if given else "")
+
+    def __str__(self) -> str:
+        return self.written(canonical_text, "_|_")
