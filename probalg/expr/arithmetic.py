@@ -71,7 +71,8 @@ def _expand(expr: Expr, states: Mapping[str, Sequence[str]]) -> Expr:
             return Mul(parts[0], Pow(parts[1], -1))
         case Raised():
             return Pow(parts[0], expr.exponent)
-    return Mul(-1, parts[0])
+    negated: Expr = -parts[0]
+    return negated
 
 
 def as_written(expr: Expr) -> Expr:

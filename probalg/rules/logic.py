@@ -1,0 +1,88 @@
+"""The logic of events, by going through every outcome."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from math import prod
+
+from probalg.errors import RuleError
+from probalg.expr.events import Do, Event, Events, Is, Not, atoms, occurs
+from probalg.model.assumptions import Assumptions
+
+MOST_OUTCOMES = 20_000
+
+Outcome = Callable[[Events], bool]
+
+
+def possible(events: Events, assumptions: Assumptions) -> bool:
+    """Whether the events can occur together, whatever their open values are."""
+    if len({fixed_variable(event, assumptions) for event in events} - {None}) == len(events):
+        return True
+    (tangled,) = _without_bystanders([events])
+    return all(any(has(tangled) for has in space) for space in _spaces(tangled, assumptions))
+
+
+def balanced(weighted: Sequence[tuple[int, Events]], assumptions: Assumptions) -> bool:
+    """Whether, in every outcome, the weights of the conjunctions that occur add up to zero."""
+    conjunctions = _without_bystanders([events for _, events in weighted])
+    pairs = [(weight, events) for (weight, _), events in zip(weighted, conjunctions, strict=True)]
+    mentioned = [event for events in conjunctions for event in events]
+    return not any(
+        sum(weight for weight, events in pairs if has(events))
+        for space in _spaces(mentioned, assumptions)
+        for has in space
+    )
+
+
+def _without_bystanders(conjunctions: list[Events]) -> list[Events]:
+    """Leave out each atom that all conjunctions share and whose variable is in nothing else."""
+    distinct = {event for events in conjunctions for event in events}
+    mentions = Counter(atom.variable for atom in atoms(distinct))
+    shared = distinct.intersection(*conjunctions)
+    plain = {e: e.event if isinstance(e, Do) else e for e in shared if isinstance(e, Is | Do)}
+    idle = {event for event, atom in plain.items() if mentions[atom.variable] == 1}
+    return [tuple(event for event in events if event not in idle) for events in conjunctions]
+
+
+def _spaces(events: Sequence[Event], assumptions: Assumptions) -> Iterator[Iterator[Outcome]]:
+    """For each choice of the open values, all the outcomes."""
+    mentioned = list(dict.fromkeys(atoms(events)))
+    values: dict[str, list[Is]] = {}
+    for atom in mentioned:
+        values.setdefault(atom.variable, []).append(atom)
+    # Without declared states: one for each value mentioned, and one for all the others.
+    domains: dict[str, Sequence[object]] = {
+        variable: assumptions.states.get(variable) or [*(atom.value for atom in own), None]
+        for variable, own in values.items()
+    }
+    # A variable's only mentioned value may as well be its first state.
+    choices = [
+        domains[atom.variable][: 1 if len(values[atom.variable]) == 1 else None]
+        if atom.is_open
+        else [atom.value]
+        for atom in mentioned
+    ]
+    if prod(map(len, [*choices, *domains.values()])) > MOST_OUTCOMES:
+        raise RuleError(f"these events have more than {MOST_OUTCOMES:,} outcomes to compare")
+
+    def outcome(chosen: tuple[object, ...], states: tuple[object, ...]) -> Outcome:
+        actual = dict(zip(domains, states, strict=True))
+        true = {
+            a for a, state in zip(mentioned, chosen, strict=True) if actual[a.variable] == state
+        }
+        return lambda events: all(occurs(event, true.__contains__) for event in events)
+
+    for chosen in product(*choices):
+        yield (outcome(chosen, states) for states in product(*domains.values()))
+
+
+def fixed_variable(event: Event, assumptions: Assumptions) -> str | None:
+    """The variable that the event leaves a single value, if it says just that."""
+    if isinstance(event, Is):
+        return event.variable
+    if isinstance(event, Do):
+        return event.event.variable
+    if isinstance(event, Not) and isinstance(event.event, Is):
+        variable = event.event.variable
+        return variable if len(assumptions.states.get(variable, ())) == 2 else None
+    return None

@@ -1,0 +1,171 @@
+"""What is left of an expression when its arrangement is forgotten.
+
+Two expressions have one shape if they differ only in the order of factors, summands and events,
+in how fractions are stacked, in the names of indices, and in how far out of a sum a factor
+stands. Nothing is cancelled or multiplied out. Equal shapes mean equal values.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import count
+from typing import TypeAlias
+
+from sympy import Expr, Rational, Symbol
+
+from probalg.errors import RuleError
+from probalg.expr.events import Is, atoms
+from probalg.expr.nodes import ONE, Decimal, Minus, Over, Plus, Raised, Term, Times, Total
+from probalg.expr.scope import map_term_atoms
+
+# A product: how often each factor stands above (+1) or below (-1) the line.
+Shape: TypeAlias = frozenset[tuple[tuple[Hashable, int], int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    summands: frozenset[tuple[Shape, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Power:
+    base: Shape
+    exponent: int
+
+
+@dataclass(frozen=True, slots=True)
+class Summed:
+    indices: frozenset[Is]
+    body: Shape
+
+
+@dataclass(slots=True)
+class _Factor:
+    """A factor whose indices are still binders: numbers, each unique to one index of one sum."""
+
+    node: Expr
+    side: int
+    uses: Mapping[int, Is]
+    inside: tuple[list[_Factor], ...] = ()
+    binds: Mapping[int, Is] | None = None
+
+
+def same_shape(a: Expr, b: Expr) -> bool:
+    return a is b or a == b or shape(a) == shape(b)
+
+
+@lru_cache(maxsize=2048)
+def shape(expr: Expr) -> Shape:
+    return _product(_factors(expr, {}, count()), {}, {})
+
+
+def _factors(expr: Expr, scope: Mapping[Is, int], binders: Iterator[int]) -> list[_Factor]:
+    match expr:
+        case Term():
+            bound = (atom for atom in atoms(expr.events) if atom in scope) if scope else ()
+            return [_Factor(expr, 1, {scope[atom]: atom for atom in bound})]
+        case Times():
+            return [f for operand in expr.operands for f in _factors(operand, scope, binders)]
+        case Over():
+            below = _factors(expr.denominator, scope, binders)
+            for factor in below:
+                factor.side = -factor.side
+            return _factors(expr.numerator, scope, binders) + below
+        case Minus():
+            return [_Factor(-ONE, 1, {}), *_factors(expr.operand, scope, binders)]
+        case Plus() | Raised():
+            inside = tuple(_factors(operand, scope, binders) for operand in expr.operands)
+            return [_Factor(expr, 1, _used(f for part in inside for f in part), inside)]
+        case Total():
+            own = {next(binders): index for index in expr.indices}
+            inner = {**scope, **{index: binder for binder, index in own.items()}}
+            return _narrow_sums(expr, own, _factors(expr.body, inner, binders))
+        case Rational() | Decimal() | Symbol():
+            return [] if expr is ONE else [_Factor(expr, 1, {})]
+    raise RuleError(f"the rules do not cover {expr}")
+
+
+def _used(factors: Iterable[_Factor]) -> dict[int, Is]:
+    return {binder: index for factor in factors for binder, index in factor.uses.items()}
+
+
+def _narrow_sums(node: Total, own: dict[int, Is], body: list[_Factor]) -> list[_Factor]:
+    """One sum for each group of factors that indices tie together; the others move out."""
+    users: dict[int, list[_Factor]] = {binder: [] for binder in own}
+    for factor in body:
+        for binder in factor.uses.keys() & own.keys():
+            users[binder].append(factor)
+    result = [factor for factor in body if own.keys().isdisjoint(factor.uses)]
+    while users:
+        binds: dict[int, Is] = {}
+        group: dict[int, _Factor] = {}
+        todo = [next(iter(users))]
+        while todo:
+            if (binder := todo.pop()) in users:
+                binds[binder] = own[binder]
+                for factor in users.pop(binder):
+                    group[id(factor)] = factor
+                    todo += factor.uses
+        members: list[_Factor] = []
+        for factor in group.values():
+            if factor.binds and factor.side == 1:
+                binds |= factor.binds
+                members += factor.inside[0]
+            else:
+                members.append(factor)
+        uses = {b: index for b, index in _used(members).items() if b not in binds}
+        result.append(_Factor(node, 1, uses, (members,), binds))
+    return result
+
+
+def _product(factors: list[_Factor], labels: dict[int, Is], depth: Mapping[str, int]) -> Shape:
+    return frozenset(Counter((_key(f, labels, depth), f.side) for f in factors).items())
+
+
+def _key(factor: _Factor, labels: dict[int, Is], depth: Mapping[str, int]) -> Hashable:
+    node = factor.node
+    if isinstance(node, Term):
+        if not factor.uses:
+            return node.key
+        renamed = {index: labels[binder] for binder, index in factor.uses.items()}
+        return map_term_atoms(node, lambda atom: renamed.get(atom, atom)).key
+    if factor.binds:
+        return _sum_key(factor.binds, factor.inside[0], labels, depth)
+    inside = [_product(part, labels, depth) for part in factor.inside]
+    if isinstance(node, Plus):
+        return Added(frozenset(Counter(inside).items()))
+    if isinstance(node, Raised):
+        return Power(inside[0], node.exponent)
+    if isinstance(node, Decimal):
+        return node.value
+    return Fraction(node.p, node.q) if isinstance(node, Rational) else node
+
+
+def _sum_key(
+    binds: Mapping[int, Is], body: list[_Factor], labels: dict[int, Is], depth: Mapping[str, int]
+) -> Summed:
+    """Each index is labelled by how many over its variable are bound outside or before it."""
+    by_variable: dict[str, list[int]] = {}
+    for binder, index in binds.items():
+        by_variable.setdefault(index.variable, []).append(binder)
+    inner = {**depth, **{v: depth.get(v, 0) + len(same) for v, same in by_variable.items()}}
+
+    def label(variable: str, rank: int) -> Is:
+        return Is(variable, -1 - depth.get(variable, 0) - rank)
+
+    alike = labels | {binder: label(index.variable, 0) for binder, index in binds.items()}
+
+    def role(binder: int) -> int:
+        singled_out = alike | {binder: label(binds[binder].variable, 1)}
+        return hash(_product([f for f in body if binder in f.uses], singled_out, inner))
+
+    own = {
+        binder: label(variable, rank)
+        for variable, same in by_variable.items()
+        for rank, binder in enumerate(sorted(same, key=role) if len(same) > 1 else same)
+    }
+    return Summed(frozenset(own.values()), _product(body, labels | own, inner))
