@@ -1,0 +1,15 @@
+"""What expressions are worth in distributions: equality and counterexamples. It knows no rule."""
+
+from probalg.semantics.counterexamples import Counterexample, Example, Grid
+from probalg.semantics.equality import check_defined
+from probalg.semantics.verdicts import counterexample, equal, refute
+
+__all__ = [
+    "Counterexample",
+    "Example",
+    "Grid",
+    "check_defined",
+    "counterexample",
+    "equal",
+    "refute",
+]

@@ -1,0 +1,25 @@
+"""Whether two expressions are equal in every distribution of a graph, or in every one at all."""
+
+from sympy import Expr
+
+from probalg.model.assumptions import Assumptions
+from probalg.semantics.monomials import equal_monomials
+from probalg.semantics.survey import Survey
+
+
+def equal_in_graph(left: Expr, right: Expr, assumptions: Assumptions) -> bool:
+    """Statements and hypotheses are ignored. Raises ModelError if a side is defined nowhere."""
+    verdict = equal_monomials(left, right, assumptions)
+    return _agree(assumptions, left, right) if verdict is None else verdict
+
+
+def check_defined(expr: Expr, assumptions: Assumptions) -> None:
+    """Raise ModelError, naming the cause, if no distribution of the graph gives it a value."""
+    if equal_monomials(expr, expr, assumptions) is None:
+        _agree(assumptions, expr)
+
+
+def _agree(assumptions: Assumptions, *sides: Expr) -> bool:
+    from probalg.semantics.generic import Trials
+
+    return Trials(Survey(assumptions, *sides)).agree()

@@ -1,0 +1,120 @@
+"""Number systems that work on whole arrays.
+
+The last axis of an array belongs to the number system. It usually has length 1, but may hold
+a number's derivatives, or its values in a batch of distributions.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from random import Random
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from sympy import isprime
+
+Cells: TypeAlias = NDArray[Any]
+
+
+class Numbers:
+    """Arithmetic by Python's operators. As it stands it is exact, on `Fraction`s."""
+
+    # The work of one operation on one cell.
+    cost = 10
+
+    def of(self, number: Fraction | int) -> Cells:
+        return np.array([Fraction(number)])
+
+    def whole(self, integers: Cells) -> Cells:
+        """An array of small whole numbers, which has no last axis yet."""
+        return self.times(integers.astype(np.int64)[..., None], self.of(1))
+
+    def times(self, a: Cells, b: Cells) -> Cells:
+        product: Cells = a * b
+        return product
+
+    def plus(self, a: Cells, b: Cells) -> Cells:
+        added: Cells = a + b
+        return added
+
+    def total(self, cells: Cells, axes: tuple[int, ...]) -> Cells:
+        summed: Cells = np.add.reduce(cells, axes)
+        return summed
+
+    def is_zero(self, cells: Cells) -> Cells:
+        zero: Cells = cells == 0
+        return zero
+
+    def same(self, a: Cells, b: Cells) -> Cells:
+        alike: Cells = a == b
+        return alike
+
+    def inverse(self, cells: Cells) -> Cells:
+        """The reciprocals of cells that are not zero."""
+        return 1 / cells
+
+
+class Floats(Numbers):
+    """Fast and rough, for `width` distributions at once. It only ever picks candidates."""
+
+    def __init__(self, width: int = 1) -> None:
+        self.cost = 1 + width // 8
+
+    def of(self, number: Fraction | int) -> Cells:
+        return np.array([float(number)])
+
+    def same(self, a: Cells, b: Cells) -> Cells:
+        alike: Cells = abs(a - b) <= 1e-10 * abs(a) + 1e-13
+        return alike
+
+
+class PrimeField(Numbers):
+    """The integers modulo a random prime between 2^50 and 2^51."""
+
+    cost = width = 1
+    # So many residues can be added within 63 bits.
+    _MOST_SUMMANDS = 4096
+
+    def __init__(self, random: Random) -> None:
+        self.random, self.prime = random, 1
+        while not isprime(self.prime):
+            self.prime = random.getrandbits(50) | 1 << 50 | 1
+
+    def of(self, number: Fraction | int) -> Cells:
+        residue = number.numerator * pow(number.denominator, -1, self.prime) % self.prime
+        return np.array([residue], np.int64)
+
+    def draw(self, count: int) -> Cells:
+        """A list of random numbers."""
+        drawn = np.frombuffer(self.random.randbytes(8 * count), "<i8") % self.prime
+        return drawn.reshape(count, 1)
+
+    def times(self, a: Cells, b: Cells) -> Cells:
+        # The float quotient is off by at most 1, so the exact remainder fits in 64 bits,
+        # and the two products may wrap around.
+        quotient = (a * (1 / self.prime) * b).astype(np.int64)
+        product: Cells = (a * b - quotient * self.prime) % self.prime
+        return product
+
+    def plus(self, a: Cells, b: Cells) -> Cells:
+        added: Cells = (a + b) % self.prime
+        return added
+
+    def total(self, cells: Cells, axes: tuple[int, ...]) -> Cells:
+        if cells.size > self._MOST_SUMMANDS and len(axes) > 1:
+            return self.total(self.total(cells, axes[-1:]), axes[:-1])
+        if axes and cells.shape[axes[0]] > self._MOST_SUMMANDS:
+            cells = cells.astype(object)
+        summed: Cells = super().total(cells, axes) % self.prime
+        return summed.astype(np.int64, copy=False)
+
+    def inverse(self, cells: Cells) -> Cells:
+        # Montgomery's trick: invert the product of all, then peel off one cell at a time.
+        prime, residues, running = self.prime, cells.ravel().tolist(), 1
+        before = [1] + [running := running * residue % prime for residue in residues]
+        running = pow(before.pop(), -1, prime)
+        for i in reversed(range(len(residues))):
+            before[i] = before[i] * running % prime
+            running = running * residues[i] % prime
+        return np.array(before, np.int64).reshape(cells.shape)

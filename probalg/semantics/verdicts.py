@@ -1,0 +1,41 @@
+"""Equality and its refutation, under any model."""
+
+from sympy import Expr
+
+from probalg.expr.events import Is
+from probalg.expr.nodes import Term
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.semantics.counterexamples import Counterexample
+from probalg.semantics.equality import equal_in_graph
+
+
+def equal(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
+    """Whether the sides are equal in every distribution of the model, where both are defined.
+
+    With statements or hypotheses, True means that they are not needed, and None that no
+    counterexample was found. Raises ModelError if a side is defined nowhere.
+    """
+    if equal_in_graph(left, right, assumptions):
+        return True
+    return False if assumptions.is_graphical or _search(left, right, assumptions) else None
+
+
+def counterexample(left: Expr, right: Expr, assumptions: Assumptions) -> Counterexample | None:
+    """A small distribution of the model in which the sides differ, if `equal` is False."""
+    return None if equal_in_graph(left, right, assumptions) else _search(left, right, assumptions)
+
+
+def refute(statement: Independence, assumptions: Assumptions) -> Counterexample | None:
+    """A distribution of the model in which P(left | right, given) is not P(left | given)."""
+    target, given = list(map(Is, statement.left)), [*map(Is, statement.given), *statement.context]
+    sides = Term(target, [*map(Is, statement.right), *given]), Term(target, given)
+    return counterexample(*sides, assumptions)
+
+
+def _search(left: Expr, right: Expr, assumptions: Assumptions) -> Counterexample | None:
+    from probalg.semantics.shrinking import counterexamples
+
+    if not assumptions.is_graphical:
+        return None
+    return next(counterexamples(left, right, assumptions, assumptions.graph))
