@@ -63,8 +63,11 @@ def substitute(expr: Expr, values: Mapping[Is, Is]) -> Expr:
     return total((inner.get(i, i) for i in expr.indices), substitute(expr.body, inner))
 
 
-def unshadow(expr: Expr) -> Expr:
-    """Prime each index that looks like a free name or like an enclosing index."""
+def unshadow(expr: Expr, apart: bool = False) -> Expr:
+    """Prime each index that looks like a free name or like an enclosing index.
+
+    With `apart`, also each that looks like an earlier index anywhere.
+    """
     nodes = list(walk(expr))
     if not any(isinstance(node, Total) for node in nodes):
         return expr
@@ -75,18 +78,18 @@ def unshadow(expr: Expr) -> Expr:
         # A variable may be named s' beside s.
         if (base := atom.variable.rstrip("'")) != atom.variable:
             visible.add(Is(base, len(atom.variable) - len(base)))
-    return _unshadow(expr, visible, {})
+    return _unshadow(expr, visible, {}, apart)
 
 
-def _unshadow(expr: Expr, visible: set[Is], renamed: dict[Is, Is]) -> Expr:
+def _unshadow(expr: Expr, visible: set[Is], renamed: dict[Is, Is], apart: bool) -> Expr:
     if isinstance(expr, Term):
         return substitute(expr, renamed)
     if not isinstance(expr, Total):
-        return map_operands(expr, lambda operand: _unshadow(operand, visible, renamed))
-    visible, renamed, indices = set(visible), dict(renamed), []
+        return map_operands(expr, lambda operand: _unshadow(operand, visible, renamed, apart))
+    visible, renamed, indices = visible if apart else set(visible), dict(renamed), []
     for index in expr.indices:
         if index in visible:
             renamed[index] = fresh(index, visible)
         indices.append(renamed.get(index, index))
         visible.add(indices[-1])
-    return total(indices, _unshadow(expr.body, visible, renamed))
+    return total(indices, _unshadow(expr.body, visible, renamed, apart))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +13,27 @@ from probalg.errors import RuleError
 from probalg.expr.nodes import Term, map_terms
 from probalg.model.assumptions import Assumptions
 from probalg.rules.definedness import check_definedness, doubts, needs_vouching
+from probalg.rules.licensed import Licence
+from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Step, make_step
+
+
+Build = Callable[[Sequence[Expr]], Expr]
+
+
+def _lockstep(line: Expr, build: Build, parts: Sequence[Calculation]) -> Iterator[Step]:
+    """The parts' steps done in place, together where they use the same rule."""
+    queues = [deque(part.steps) for part in parts]
+    current = [part.start for part in parts]
+    while longest := max(queues, key=len, default=None):
+        rule, marks = longest[0].rule, list(current)
+        assumes: Licence = ()
+        for i, queue in enumerate(queues):
+            if queue and queue[0].rule == rule:
+                step = queue.popleft()
+                marks[i], current[i], assumes = step.marked, step.expr, assumes + step.assumes
+        before, line = line, build(current)
+        yield Step(rule, before, line, tuple(dict.fromkeys(assumes)), build(marks))
 
 
 @dataclass(frozen=True)
@@ -25,23 +45,14 @@ class Substitution:
 
     @cached_property
     def expr(self) -> Expr:
-        return self._with({part.start: part.result for part in self.parts})
+        return self._with([part.result for part in self.parts])
 
-    def _with(self, replacements: Mapping[Expr, Expr]) -> Expr:
+    def _with(self, lines: Sequence[Expr]) -> Expr:
+        replacements = {part.start: line for part, line in zip(self.parts, lines, strict=True)}
         return map_terms(self.before, lambda term: replacements.get(term, term))
 
     def steps(self) -> Iterator[Step]:
-        """The side calculations done in place, in lockstep where they use the same rule."""
-        queues = {part.start: deque(part.steps) for part in self.parts}
-        current, line = {start: start for start in queues}, self.before
-        while longest := max(queues.values(), key=len):
-            rule = longest[0].rule
-            due = {start: q.popleft() for start, q in queues.items() if q and q[0].rule == rule}
-            marked = self._with(current | {start: step.marked for start, step in due.items()})
-            assumes = tuple({s: None for step in due.values() for s in step.assumes})
-            current |= {start: step.expr for start, step in due.items()}
-            before, line = line, self._with(current)
-            yield Step(rule, before, line, assumes, marked)
+        return _lockstep(self.before, self._with, self.parts)
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,12 @@ class Calculation:
         if self.result in worked:
             return self.then(*worked[self.result].lines)
         return self.then(Substitution(self.result, tuple(worked.values()))) if worked else self
+
+    def alongside(self, build: Build, parts: Sequence[Calculation]) -> Calculation:
+        """Work on pieces of the last line, which `build` makes of the parts' starts."""
+        if not same_shape(build([part.start for part in parts]), self.result):
+            raise RuleError(f"the parts do not make up {self.result}")
+        return self.then(*_lockstep(self.result, build, parts))
 
     def then(self, *lines: Step | Substitution) -> Calculation:
         return Calculation(self.start, self.assumptions, self.lines + lines)

@@ -9,7 +9,19 @@ from collections.abc import Sequence
 from sympy import Expr, Integer
 
 from probalg.expr.events import Event, Events, Or, atoms
-from probalg.expr.nodes import ONE, Minus, Over, Plus, Term, Total, factors, plus, summands, total
+from probalg.expr.nodes import (
+    ONE,
+    Minus,
+    Over,
+    Plus,
+    Term,
+    Total,
+    factors,
+    plus,
+    summands,
+    terms,
+    total,
+)
 from probalg.model.assumptions import Assumptions
 from probalg.rules.logic import balanced
 
@@ -87,7 +99,7 @@ def addition(short: Expr, long: Expr, assumptions: Assumptions) -> bool:
     return (
         isinstance(short, Term)
         and isinstance(long, Plus)
-        and any(isinstance(event, Or) for event in short.target)
+        and any(isinstance(event, Or) for t in (short, *terms(long)) for event in t.target)
         and _additive(short, long, assumptions)
     )
 

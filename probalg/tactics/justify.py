@@ -1,0 +1,144 @@
+"""Finding the one step, if there is one, that leads from a line to another."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from itertools import islice, product
+
+from sympy import Expr
+
+from probalg.expr.events import Event, Events, Is, map_atoms, variables_of
+from probalg.expr.nodes import ONE, Term, map_terms, plus, terms, times, total
+from probalg.expr.scope import map_term_atoms
+from probalg.model.assumptions import Assumptions
+from probalg.rules.calculation import Calculation
+from probalg.rules.shape import same_shape
+from probalg.rules.step import Rule, Step, Swap, applies, make_step, new_line, swaps
+from probalg.tactics.conjunctions import by_complement, event_moves
+from probalg.tactics.monomial import summed_out
+from probalg.tactics.rewriting import bayes, chain, mark_cancellations, quotient, without
+
+MOST_COMBINATIONS = 64
+
+_CONDITIONS_ONLY = (Rule.INDEPENDENCE, Rule.DO_1, Rule.DO_2, Rule.DO_3, Rule.SET_ALGEBRA)
+
+
+def justify(
+    before: Expr, after: Expr, assumptions: Assumptions, rules: Collection[Rule] = tuple(Rule)
+) -> Step | None:
+    """A step by one of the rules, in one place or several."""
+    if same_shape(before, after):
+        return make_step(Rule.REARRANGEMENT, before, assumptions, before, after)
+    for source, target in ((before, after), (after, before)):
+        for rule, marked in _markings(source, target, assumptions, rules):
+            if same_shape(new_line(marked), target):
+                step = make_step(rule, marked, assumptions, source, target)
+                return step if source is before else step.reversed()
+    for rule in rules:
+        if (
+            rule != Rule.ALGEBRA or _signatures(before) & _signatures(after) or not terms(after)
+        ) and applies(rule, before, after, assumptions):
+            return make_step(rule, Swap(before, after), assumptions)
+    return None
+
+
+def _unprimed(atom: Is) -> Is:
+    return Is(atom.variable) if atom.is_open and atom.value else atom
+
+
+@lru_cache(maxsize=4096)
+def _signature(term: Term) -> Term:
+    """The term apart from the primes on its values, which a change of index may alter."""
+    return map_term_atoms(term, _unprimed)
+
+
+def _signatures(expr: Expr) -> Counter[Term]:
+    return Counter(map(_signature, terms(expr)))
+
+
+def _markings(
+    source: Expr, target: Expr, assumptions: Assumptions, rules: Collection[Rule]
+) -> Iterator[tuple[Rule, Expr]]:
+    """Ways to apply one rule to `source` so that only terms of `target` are left."""
+    wanted, own, hints = _signatures(target), terms(source), list(dict.fromkeys(terms(target)))
+    options: dict[Rule, dict[Term, list[Expr]]] = {}
+    for term in dict.fromkeys(own):
+        for rule, new in dict.fromkeys(_expansions(term, hints, assumptions)):
+            fits = rule in rules and new != term and _signatures(new).keys() <= wanted.keys()
+            if fits and applies(rule, term, new, assumptions):
+                options.setdefault(rule, {}).setdefault(term, []).append(Swap(term, new))
+    for rule, swapped in options.items():
+        choices = [[*swapped.get(t, ()), *[t] * (_signature(t) in wanted)] for t in own]
+        for chosen in islice(product(*choices), MOST_COMBINATIONS):
+            picks = iter(chosen)
+            marked = map_terms(source, lambda _, picks=picks: next(picks))
+            if any(isinstance(pick, Swap) for pick in chosen):
+                yield rule, marked
+    if wanted < _signatures(source):
+        marked = mark_cancellations(source)
+        if Rule.CANCELLATION in rules and next(swaps(marked), None) is not None:
+            yield Rule.CANCELLATION, marked
+        summed = summed_out(Calculation(source, assumptions))
+        yield from ((s.rule, s.marked) for s in (summed.steps if summed else ()) if s.rule in rules)
+
+
+def _expansions(
+    term: Term, hints: list[Term], assumptions: Assumptions
+) -> Iterator[tuple[Rule, Expr]]:
+    """What the term may have become, to judge by the terms of the other line."""
+    own = {map_atoms(event, _unprimed): event for event in term.events}
+
+    def local(events: Events) -> list[Event]:
+        return [own.get(map_atoms(event, _unprimed), event) for event in events]
+
+    hints = list(dict.fromkeys(Term(local(hint.target), local(hint.given)) for hint in hints))
+    target, given = term.key
+    for hint in hints:
+        if hint.key[0] == target:
+            yield from ((rule, hint) for rule in _CONDITIONS_ONLY)
+        elif set(hint.events) == target | given and (moved := without(hint.target, target)):
+            yield Rule.DEFINITION, quotient(term, moved)
+            yield Rule.BAYES, bayes(term, moved)
+    if len(target) > 1:
+        for links in _partitions(term.target, hints, term.given):
+            yield Rule.CHAIN, links
+            yield (Rule.DO_1 if term.actions else Rule.INDEPENDENCE), links
+    yield from _splits(term, hints)
+    yield from event_moves(term, assumptions)
+    yield from ((Rule.COMPLEMENT, by_complement(term, event, assumptions)) for event in term.target)
+
+
+def _partitions(left: Events, hints: list[Term], earlier: Events) -> Iterator[Expr]:
+    """Products of hints that cover the events, each conditioned only on what came before."""
+
+    def extend(left: Events, earlier: Events, links: list[Expr]) -> Iterator[Expr]:
+        if not left:
+            yield times(links)
+        fitting = [h for h in hints if h.key[0] <= set(left) and h.key[1] <= set(earlier)]
+        exact = [hint for hint in fitting if hint.key[1] == set(earlier)]
+        # Factors without a chain rule's conditions commute, so one order of them will do.
+        for hint in exact or [h for h in fitting if left[0] in h.target]:
+            yield from extend(without(left, hint.target), earlier + hint.target, [*links, hint])
+
+    return islice(extend(left, earlier, []), MOST_COMBINATIONS)
+
+
+def _splits(term: Term, hints: list[Term]) -> Iterator[tuple[Rule, Expr]]:
+    """The term as a sum, or an addition of cases, over events that the hints add."""
+    target, given = term.key
+    cases: dict[tuple[Rule, frozenset[str]], list[Expr]] = {}
+    for hint in hints:
+        if hint.key[0] > target and hint.key[1] == given:
+            rule, added, body = Rule.MARGINALIZATION, without(hint.target, target), hint
+            weights = [ONE]
+        elif hint.key[0] == target and hint.key[1] > given:
+            rule, added, body = Rule.TOTAL_PROBABILITY, without(hint.given, given), hint
+            weights = [chain([added], term.given), *_partitions(added, hints, term.given)]
+        else:
+            continue
+        products = [body if weight is ONE else times([body, weight]) for weight in weights]
+        indices = [event for event in added if isinstance(event, Is) and event.is_open]
+        if len(indices) == len(added):
+            yield from ((rule, total(indices, summand)) for summand in products)
+        cases.setdefault((rule, frozenset(variables_of(added))), []).append(products[0])
+    yield from ((rule, plus(parts)) for (rule, _), parts in cases.items() if len(parts) > 1)

@@ -1,0 +1,164 @@
+"""A derivation from one expression to another.
+
+Both sides are taken along the same route until they meet. The routes are tried from the one
+that reads best, making both sides smaller, to the normal forms, which need no luck.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from sympy import Expr
+
+from probalg.errors import LimitError, NotDerivable, RuleError, Undecided
+from probalg.expr.nodes import ONE, Over, Term, map_operands, operands, terms, times
+from probalg.model.assumptions import Assumptions
+from probalg.rules.calculation import Calculation
+from probalg.rules.shape import shape
+from probalg.rules.step import Rule, Step, Swap, applies, map_swaps, swaps
+from probalg.tactics.contraction import contracted
+from probalg.tactics.effects import in_observed_terms
+from probalg.tactics.hypotheses import by_hypotheses
+from probalg.tactics.justify import justify
+from probalg.tactics.normal_form import by_cases, in_joints, in_pruned_tables, only_joints
+from probalg.tactics.orders import orders
+from probalg.tactics.rewriting import cancelled, rearranged, tidy
+from probalg.tactics.shorten import ending_at, folded, shortened
+
+ALGEBRA = (Rule.CANCELLATION, Rule.LINEARITY, Rule.CASES, Rule.ALGEBRA, Rule.REARRANGEMENT)
+
+Route = Callable[[Calculation], Calculation]
+
+
+def proof(
+    left: Expr,
+    right: Expr,
+    assumptions: Assumptions,
+    rules: Collection[Rule] = tuple(Rule),
+    known: Iterable[Calculation] = (),
+) -> Calculation | None:
+    """A short calculation from `left` to `right` as written. Plain algebra is always allowed."""
+    allowed = [rule for rule in Rule if rule in rules or rule in ALGEBRA]
+    start = Calculation(left, assumptions)
+    if (step := justify(left, right, assumptions, allowed)) is not None:
+        return ending_at(folded(start.then(step)), right).concluded()
+    for work in _attempts(start, Calculation(right, assumptions), known):
+        for spelt in (work, _respelt(work, allowed)):
+            for candidate in (shortened(spelt, allowed), folded(spelt)):
+                if all(step.rule in allowed for step in candidate.steps):
+                    with suppress(RuleError):
+                        return ending_at(candidate, right).concluded()
+    return None
+
+
+def _attempts(
+    left: Calculation, right: Calculation, known: Iterable[Calculation]
+) -> Iterator[Calculation]:
+    assumptions = left.assumptions
+    small = contracted(left), contracted(right)
+    plain = _meetings((left, right), [only_joints])
+    found = [*_meetings(small, [lambda work: work, only_joints]), *plain]
+    yield from sorted([*found, *known], key=lambda work: len(folded(work).steps))
+
+    causal = any(term.actions for side in small for term in terms(side.result))
+    acting = partial(contracted, acting=True)
+    if causal:
+        yield from _meetings((left, right), [acting])
+        yield from _meetings(
+            small, [acting, in_observed_terms, lambda work: contracted(in_observed_terms(work))]
+        )
+    for sides in (small, (left, right), *by_hypotheses(left, right), *by_hypotheses(*small)):
+        for order in orders(assumptions):
+            normal = partial(in_joints, order=order)
+            yield from _meetings(sides, [normal])
+            if assumptions.states:
+                yield from _meetings(sides, [lambda work, normal=normal: normal(by_cases(work))])
+            if causal:
+                yield from _meetings(
+                    sides, [lambda work, normal=normal: normal(in_observed_terms(work))]
+                )
+        if assumptions.graph and not assumptions.graph.confounded:
+            yield from _meetings(sides, [in_pruned_tables, lambda w: in_pruned_tables(by_cases(w))])
+    if assumptions.graph and not causal:
+        yield from _meetings(small, [acting])
+
+
+def _meetings(
+    sides: tuple[Calculation, Calculation], routes: Iterable[Route]
+) -> Iterator[Calculation]:
+    for route in routes:
+        # A route that is too long, or closed to these sides, leaves the others open.
+        with suppress(LimitError, NotDerivable, Undecided):
+            if joined := _met(route(sides[0]), route(sides[1])):
+                yield joined
+
+
+def _met(left: Calculation, right: Calculation) -> Calculation | None:
+    """The two calculations joined at the first line that they share."""
+    ours, theirs = ([work.start, *(step.expr for step in work.steps)] for work in (left, right))
+    first = {shape(line): j for j, line in reversed(list(enumerate(theirs)))}
+    shared = [(i, first[shape(line)]) for i, line in enumerate(ours) if shape(line) in first]
+    if shared:
+        i, j = min(shared, key=sum)
+        left = rearranged(Calculation(left.start, left.assumptions, left.steps[:i]), theirs[j])
+        right = Calculation(right.start, right.assumptions, right.steps[:j])
+    elif applies(Rule.ALGEBRA, left.result, right.result, left.assumptions):
+        left = left.apply(Rule.ALGEBRA, Swap(left.result, right.result))
+    elif step := justify(left.result, right.result, left.assumptions):
+        left = left.then(step)
+    else:
+        return None
+    return left.then(*right.reversed().lines)
+
+
+def _respelt(work: Calculation, allowed: Collection[Rule]) -> Calculation:
+    """The calculation with each forbidden rule proved, where it is used, from more basic ones."""
+    result = Calculation(work.start, work.assumptions)
+    for step in work.steps:
+        changes = list(swaps(step.marked)) if step.rule not in allowed else []
+        parts = [
+            part for s in changes if (part := _from_basics(step, s, work.assumptions, allowed))
+        ]
+        if not changes or len(parts) < len(changes):
+            result = result.then(step)
+            continue
+
+        def build(lines: Iterable[Expr], marked: Expr = step.marked) -> Expr:
+            return map_swaps(marked, lambda _, lines=iter(lines): next(lines))
+
+        result = ending_at(result.alongside(build, parts), step.expr)
+    return result
+
+
+def _from_basics(
+    step: Step, swap: Swap, assumptions: Assumptions, allowed: Collection[Rule]
+) -> Calculation | None:
+    old, new = (Calculation(side, assumptions) for side in swap.operands)
+    if step.rule == Rule.TOTAL_PROBABILITY:
+        found = _met(contracted(old), contracted(new))
+        return found and _respelt(found, allowed)
+    if step.rule not in (Rule.CHAIN, Rule.BAYES, Rule.DEFINITION):
+        return None
+    if Rule.DEFINITION in allowed:
+        return _met(only_joints(old), only_joints(new))
+    return _met(_by_chain_rule(old), _by_chain_rule(new))
+
+
+def _by_chain_rule(work: Calculation) -> Calculation:
+    """Only joints, without the definition: P(A | B) = P(A | B) P(B) / P(B) = P(A, B) / P(B)."""
+
+    def each(expr: Expr, change: Callable[[Term, Term], Expr]) -> Expr:
+        if isinstance(expr, Term) and expr.observed:
+            return change(expr, Term(expr.observed, expr.actions))
+        return map_operands(expr, lambda operand: each(operand, change))
+
+    line = work.result
+    if not any(term.observed for term in terms(line)):
+        return work
+    work = work.apply(Rule.CANCELLATION, each(line, lambda t, b: times([t, Swap(ONE, Over(b, b))])))
+
+    def joint(term: Term, weight: Term) -> Expr:
+        whole = Term(dict.fromkeys(term.target + weight.target), weight.given)
+        return Over(Swap(times([term, weight]), whole), weight)
+
+    return cancelled(work.apply(Rule.CHAIN, each(line, joint)))
