@@ -1,6 +1,7 @@
 """What expressions are worth in distributions: equality and counterexamples. It knows no rule."""
 
 from probalg.semantics.counterexamples import Counterexample, Example, Grid
+from probalg.semantics.determination import Undetermined, undetermined
 from probalg.semantics.equality import check_defined
 from probalg.semantics.verdicts import counterexample, equal, refute
 
@@ -8,8 +9,10 @@ __all__ = [
     "Counterexample",
     "Example",
     "Grid",
+    "Undetermined",
     "check_defined",
     "counterexample",
     "equal",
     "refute",
+    "undetermined",
 ]

@@ -12,9 +12,9 @@ from sympy import Expr, Symbol
 
 from probalg.errors import ModelError
 from probalg.expr.events import Do, Is
-from probalg.expr.nodes import Term
+from probalg.expr.nodes import ONE, Term
 from probalg.model.assumptions import Assumptions
-from probalg.semantics.layouts import Family, States, named_states
+from probalg.semantics.layouts import Family, States
 from probalg.semantics.survey import Survey
 
 if TYPE_CHECKING:
@@ -125,10 +125,8 @@ def example(
 ) -> Example:
     """An example over all the model's variables; `states` need only have those that matter."""
     nodes = assumptions.graph.nodes if assumptions.graph else ()
-    closed = {
-        v: states.get(v) or assumptions.states.get(v) or named_states((), 2)
-        for v in (*assumptions.variables, *nodes)
-    }
+    usual = Survey(assumptions, ONE).states_of
+    closed = {v: states.get(v) or usual(v) for v in (*assumptions.variables, *nodes)}
     hidden = {v: states[v] for family in cells for v in family.variables if v not in closed}
     return Example(
         replace(assumptions, states=closed),

@@ -51,7 +51,7 @@ class Trials:
         for variable in survey.sums if copied else ():
             if variable not in survey.assumptions.states and variable not in survey.tangled:
                 copies[variable] = field.draw(sizes[variable])
-                copies[variable][: len(survey.named[variable])] = 1
+                copies[variable][: survey.distinguished(variable)] = 1
         return Evaluator(tables, survey.values(states), parameters, work, copies)
 
     def differ(self, sizes: Mapping[str, int], families: Sequence[Family]) -> bool:

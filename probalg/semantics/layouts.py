@@ -85,4 +85,5 @@ def named_states(fixed: Collection[str], size: int) -> tuple[str, ...]:
     """
     numbered = all(map(is_number, fixed))
     names = map(str, count()) if numbered else chain(["other"], (f"other{i}" for i in count(2)))
-    return (*fixed, *islice((name for name in names if name not in fixed), size - len(fixed)))
+    unused = (name for name in names if name not in fixed)
+    return (*fixed, *islice(unused, max(0, size - len(fixed))))

@@ -52,7 +52,8 @@ class Numbers:
 
     def inverse(self, cells: Cells) -> Cells:
         """The reciprocals of cells that are not zero."""
-        return 1 / cells
+        inverted: Cells = 1 / cells
+        return inverted
 
 
 class Floats(Numbers):
@@ -87,7 +88,7 @@ class PrimeField(Numbers):
 
     def draw(self, count: int) -> Cells:
         """A list of random numbers."""
-        drawn = np.frombuffer(self.random.randbytes(8 * count), "<i8") % self.prime
+        drawn: Cells = np.frombuffer(self.random.randbytes(8 * count), "<i8") % self.prime
         return drawn.reshape(count, 1)
 
     def times(self, a: Cells, b: Cells) -> Cells:
@@ -118,3 +119,36 @@ class PrimeField(Numbers):
             before[i] = before[i] * running % prime
             running = running * residues[i] % prime
         return np.array(before, np.int64).reshape(cells.shape)
+
+
+class Duals(PrimeField):
+    """A residue, followed by its derivatives in some random directions."""
+
+    def __init__(self, field: PrimeField, directions: int) -> None:
+        self.random, self.prime, self.field = field.random, field.prime, field
+        self.cost = self.width = 1 + directions
+
+    def of(self, number: Fraction | int) -> Cells:
+        return self.whole(self.field.of(number)[0, ...])
+
+    def whole(self, integers: Cells) -> Cells:
+        cells = np.zeros((*integers.shape, self.width), np.int64)
+        cells[..., 0] = integers
+        return cells
+
+    def draw(self, count: int) -> Cells:
+        return self.field.draw(count * self.width).reshape(count, self.width)
+
+    def times(self, a: Cells, b: Cells) -> Cells:
+        product, other = self.field.times(a[..., :1], b), self.field.times(a[..., 1:], b[..., :1])
+        product[..., 1:] = self.plus(product[..., 1:], other)
+        return product
+
+    def is_zero(self, cells: Cells) -> Cells:
+        return super().is_zero(cells[..., :1])
+
+    def inverse(self, cells: Cells) -> Cells:
+        value = self.field.inverse(cells[..., :1])
+        inverted = self.field.times(cells, self.prime - self.field.times(value, value))
+        inverted[..., :1] = value
+        return inverted

@@ -19,11 +19,12 @@ from sympy import Expr
 
 from probalg.errors import LimitError, ModelError
 from probalg.model.assumptions import Assumptions
-from probalg.model.graph import Edge, Graph
+from probalg.model.graph import Graph
 from probalg.semantics.counterexamples import Counterexample, Example, example, tell_apart
 from probalg.semantics.equality import equal_in_graph
 from probalg.semantics.generic import Trials
 from probalg.semantics.layouts import Family, States, free_families
+from probalg.semantics.subgraphs import Arrow, arrows_of, with_arrows
 from probalg.semantics.survey import Survey
 
 Item = TypeVar("Item")
@@ -69,14 +70,12 @@ def _fewest(
 
 def _fewest_arrows(survey: Survey, graph: Graph) -> Graph:
     relevant = set(graph.names(graph.ancestors(graph.mask(survey.named))))
-    arrows = [(edge, False) for edge in graph.edges if edge[1] in relevant]
-    arrows += [(pair, True) for pair in graph.confounded if relevant.issuperset(pair)]
+    arrows = [arrow for arrow in arrows_of(graph) if relevant.issuperset(arrow[0])]
 
-    def subgraph(kept: list[tuple[Edge, bool]]) -> Graph:
-        directed = [edge for edge, both_ways in kept if not both_ways]
-        return Graph(survey.named, directed, [edge for edge, both_ways in kept if both_ways])
+    def subgraph(kept: list[Arrow]) -> Graph:
+        return with_arrows(list(survey.named), kept)
 
-    def differ(kept: list[tuple[Edge, bool]]) -> bool:
+    def differ(kept: list[Arrow]) -> bool:
         left, right = survey.sides
         return not equal_in_graph(left, right, replace(survey.assumptions, graph=subgraph(kept)))
 

@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from probalg.errors import LimitError
 from probalg.expr.events import Do, Is, atoms
 from probalg.expr.nodes import Over, Plus, Raised, Term, Total, operands
+from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions
 from probalg.semantics.layouts import (
     Family,
@@ -100,7 +101,26 @@ class Survey:
         return max(2, min(self.degree + 1, self._signs + indices_compared + 2, rows + 1))
 
     def fixed(self, variable: str) -> list[str]:
-        return [atom.value for atom in self.named.get(variable, ()) if isinstance(atom.value, str)]
+        """The states that the expressions or the model's assumptions mention."""
+        mentioned = self.named.get(variable, {}) | self._assumed.get(variable, {})
+        return [atom.value for atom in mentioned if isinstance(atom.value, str)]
+
+    @cached_property
+    def _assumed(self) -> dict[str, dict[Is, None]]:
+        mentioned = [atom for claim in self.assumptions.statements for atom in claim.context]
+        for equation in self.assumptions.hypotheses:
+            mentioned += [*free_atoms(equation.left), *free_atoms(equation.right)]
+        found: dict[str, dict[Is, None]] = {}
+        for atom in mentioned:
+            found.setdefault(atom.variable, {})[atom] = None
+        return found
+
+    def _opened(self, variable: str) -> list[Is]:
+        return [atom for atom in self.named.get(variable, ()) if atom.is_open]
+
+    def distinguished(self, variable: str) -> int:
+        """How many states it takes to give each fixed state and open value its own."""
+        return len(self.fixed(variable)) + len(self._opened(variable))
 
     @cached_property
     def mixer(self) -> str:
@@ -111,7 +131,7 @@ class Survey:
     def _causal_families(self) -> list[Family]:
         graph = self.assumptions.graph
         assert graph
-        return causal_families(graph, self.named, graph.nodes)
+        return causal_families(graph, self.named, [*graph.nodes, *self.assumptions.variables])
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -138,12 +158,14 @@ class Survey:
             elif rank == 1 and variable in self.tangled:
                 sizes[variable] = max(2, len(self.fixed(variable)))
             else:
-                sizes[variable] = max(2, max(1, len(self.named.get(variable, ()))) + rank - 1)
+                sizes[variable] = max(2, max(1, self.distinguished(variable)) + rank - 1)
         return sizes
 
     def states(self, sizes: Mapping[str, int]) -> dict[str, tuple[str, ...]]:
-        declared = self.assumptions.states
-        return {v: declared.get(v) or named_states(self.fixed(v), n) for v, n in sizes.items()}
+        return {variable: self.states_of(variable, size) for variable, size in sizes.items()}
+
+    def states_of(self, variable: str, size: int = 2) -> tuple[str, ...]:
+        return self.assumptions.states.get(variable) or named_states(self.fixed(variable), size)
 
     def values(self, states: Mapping[str, tuple[str, ...]]) -> dict[Is, str]:
         """States for those open values of which one choice speaks for all.
@@ -152,8 +174,8 @@ class Survey:
         that nothing compares can all differ, if there may be any number of states.
         """
         values: dict[Is, str] = {}
-        for variable, named in self.named.items():
-            fixed, opened = self.fixed(variable), [atom for atom in named if atom.is_open]
+        for variable in self.named:
+            fixed, opened = self.fixed(variable), self._opened(variable)
             if variable in self.tangled or variable in self.assumptions.states:
                 opened = [] if fixed else opened[:1]
             values.update(zip(opened, states[variable][len(fixed) :], strict=False))

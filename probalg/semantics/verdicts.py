@@ -1,10 +1,13 @@
 """Equality and its refutation, under any model."""
 
+from dataclasses import replace
+
 from sympy import Expr
 
 from probalg.expr.events import Is
 from probalg.expr.nodes import Term
 from probalg.model.assumptions import Assumptions
+from probalg.model.graph import Graph
 from probalg.model.independence import Independence
 from probalg.semantics.counterexamples import Counterexample
 from probalg.semantics.equality import equal_in_graph
@@ -27,15 +30,24 @@ def counterexample(left: Expr, right: Expr, assumptions: Assumptions) -> Counter
 
 
 def refute(statement: Independence, assumptions: Assumptions) -> Counterexample | None:
-    """A distribution of the model in which P(left | right, given) is not P(left | given)."""
+    """A distribution of the model in which P(left | right, given) is not P(left | given).
+
+    If the statement cuts arrows, it is a distribution of the graph that is left.
+    """
+    if (graph := assumptions.graph) and statement.has_cuts:
+        into, out = statement.cut_into, statement.cut_out
+        edges = [(a, b) for a, b in graph.edges if a not in out and b not in into]
+        pairs = [(a, b) for a, b in graph.confounded if a not in into and b not in into]
+        assumptions = replace(assumptions, graph=Graph(graph.nodes, edges, pairs, graph.latent))
     target, given = list(map(Is, statement.left)), [*map(Is, statement.given), *statement.context]
     sides = Term(target, [*map(Is, statement.right), *given]), Term(target, given)
     return counterexample(*sides, assumptions)
 
 
 def _search(left: Expr, right: Expr, assumptions: Assumptions) -> Counterexample | None:
+    from probalg.semantics.constrained import constrained_counterexample
     from probalg.semantics.shrinking import counterexamples
 
-    if not assumptions.is_graphical:
-        return None
-    return next(counterexamples(left, right, assumptions, assumptions.graph))
+    if assumptions.is_graphical:
+        return next(counterexamples(left, right, assumptions, assumptions.graph))
+    return constrained_counterexample(left, right, assumptions)
