@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,8 +12,12 @@ from sympy import Expr
 
 from probalg.expr.events import Event, Is, Not, Style
 from probalg.expr.names import folded
+from probalg.expr.nodes import times
+from probalg.expr.scope import variables_in
+from probalg.model.disguises import statements_in
 from probalg.model.graph import Graph
 from probalg.model.independence import Independence
+from probalg.model.reasoner import Reasoner
 
 
 class Equation(NamedTuple):
@@ -60,13 +64,49 @@ class Assumptions:
         return not self.statements and not self.hypotheses
 
     def implies(self, statement: Independence) -> bool:
-        """Whether the statement is proved to follow. False is no claim."""
-        if graph := self.graph:
-            given = (*statement.given, *(state.variable for state in statement.context))
-            parts = statement.left, statement.right, given, statement.cut_into, statement.cut_out
-            if graph.separated(*map(graph.mask, parts)):
-                return True
-        return False
+        """Whether the statement is proved to follow. False is no claim.
+
+        A statement with cuts follows only from the graph.
+        """
+        if self.graph and self.graph.shows(statement):
+            return True
+        if not statement.left or not statement.right:
+            return True
+        reasoner = self.reasoner
+        return bool(reasoner and (goal := reasoner.goal(statement)) and reasoner.follows(goal))
+
+    @cached_property
+    def premises(self) -> tuple[Independence, ...]:
+        """The statements that the model gives, directly or as equations, apart from its graph."""
+        every = [*self.statements, *(s for found in self.disguised.values() for s in found)]
+        return tuple({s.key: s for s in reversed(every)}.values())[::-1]
+
+    @cached_property
+    def other_hypotheses(self) -> tuple[Equation, ...]:
+        """The hypotheses that `premises` do not capture."""
+        return tuple(equation for equation in self.hypotheses if equation not in self.disguised)
+
+    @cached_property
+    def disguised(self) -> Mapping[Equation, tuple[Independence, ...]]:
+        """The hypotheses that amount to independence statements, each with its statements."""
+        found: dict[Equation, tuple[Independence, ...]] = {}
+        so_far = replace(self, hypotheses=())
+        # One cell of a large statement says it all only once the smaller ones are known.
+        for equation in sorted(self.hypotheses, key=lambda e: len(variables_in(times(e)))):
+            if new := statements_in(*equation, self.states, self.positive, so_far.implies):
+                found[equation] = new
+                so_far = replace(so_far, statements=so_far.statements + new)
+        return {equation: found[equation] for equation in self.hypotheses if equation in found}
+
+    @cached_property
+    def reasoner(self) -> Reasoner | None:
+        """None if there is nothing to reason from but the graph."""
+        usable = [s for s in self.premises if s.left and s.right and not s.has_cuts]
+        return Reasoner(usable, self.graph, self.states, self.positive) if usable else None
+
+    def __getstate__(self) -> dict[str, object]:
+        # What was worked out and remembered stays behind.
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def at(self, variable: str, state: str) -> Is:
         """The variable at a fixed state, written `A` or `~A` if it is an event."""

@@ -8,12 +8,15 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from probalg.errors import ModelError
 
 if TYPE_CHECKING:
     import networkx as nx
+
+    from probalg.model.independence import Independence
 
 Edge = tuple[str, str]
 
@@ -87,6 +90,12 @@ class Graph:
     def __hash__(self) -> int:
         return hash(self._identity)
 
+    def __reduce__(self) -> tuple[type[Graph], tuple[object, ...]]:
+        return Graph, (self.nodes, self.edges, self.confounded, self.latent)
+
+    def __repr__(self) -> str:
+        return f"Graph{self.__reduce__()[1]}"
+
     @property
     def has_hidden_causes(self) -> bool:
         return bool(self.confounded or self.latent)
@@ -110,45 +119,101 @@ class Graph:
         return {node: tuple(parents) for node, parents in found.items()}
 
     @cached_property
-    def _ancestry(self) -> list[int]:
-        rows: list[int] = []
-        for i, parents in enumerate(self.parents):
-            rows.append(1 << i | neighbours(parents, rows))
-        return rows
+    def _causes(self) -> tuple[list[int], list[int]]:
+        """Each node's direct causes, and all its causes. A `<->` is a bit above the nodes'."""
+        direct = list(self.parents)
+        for bit, pair in enumerate(self.confounded, len(self.nodes)):
+            for node in pair:
+                direct[self.position[node]] |= 1 << bit
+        every: list[int] = []
+        for causes, parents in zip(direct, self.parents, strict=True):
+            every.append(causes | neighbours(parents, every))
+        return direct, every
+
+    def _rise(self, seeds: int, given: int, cut_into: int, cut_out: int) -> int:
+        """The seeds and their causes, as far back as the first given node on each way."""
+        direct, every = self._causes
+        obstacles = given | cut_into | cut_out
+        passable = self.everything & ~obstacles
+        found = seeds
+        todo = seeds & ~cut_into if cut_into else seeds
+        while todo:
+            top = todo.bit_length() - 1
+            todo ^= 1 << top
+            if (causes := every[top]) & obstacles:
+                causes = direct[top] & ~cut_out if cut_out else direct[top]
+                todo |= causes & passable
+            elif todo:
+                todo ^= todo & causes
+            found |= causes
+        return found
+
+    def _sources(self, xs: int, given: int, cut_into: int, cut_out: int, goal: int = 0) -> int:
+        """The nodes that open paths from `xs` reach against an arrow, and the colliders on them.
+
+        An open path is a row of stretches that each rise and then fall, joined at given nodes.
+        So it is enough to rise from every end and see which results overlap. Stops at `goal`.
+        """
+        found = self._rise(xs, given, cut_into, cut_out)
+        unseen, every = ~given, self._causes[1]
+        waiting: list[int] = []
+        ends = given
+        while ends and not found & goal:
+            top = ends.bit_length() - 1
+            ends ^= 1 << top
+            if every[top] & unseen:
+                stretch = self._rise(1 << top, given, cut_into, cut_out)
+                if stretch & found & unseen:
+                    found |= stretch
+                else:
+                    waiting.append(stretch)
+        while waiting and not found & goal:
+            apart = []
+            for stretch in reversed(waiting):
+                if stretch & found & unseen:
+                    found |= stretch
+                else:
+                    apart.append(stretch)
+            waiting = apart if len(apart) < len(waiting) else []
+        return found
 
     def ancestors(self, mask: int, cut_into: int = 0) -> int:
         """The nodes and their ancestors, once the arrows into `cut_into` are removed."""
-        if cut_into:
-            return closure(mask, self.parents, stop=cut_into)
-        return neighbours(mask, self._ancestry)
+        return self._rise(mask, 0, cut_into, 0) & self.everything
 
     def descendants(self, mask: int) -> int:
         """The nodes and their descendants."""
         return closure(mask, self.children)
 
-    def connected(self, xs: int, ys: int, given: int, cut_into: int = 0, cut_out: int = 0) -> int:
-        """The nodes of `ys` that an open path joins to `xs`, given `given`.
+    def separated(self, xs: int, ys: int, given: int, cut_into: int = 0, cut_out: int = 0) -> bool:
+        """d-separation of three disjoint masks.
 
         Arrows into `cut_into` (hidden causes too) and out of `cut_out` are removed first.
         """
-        within = self.ancestors(xs | ys | given)
-        # `up` is reached against an arrow, `down` along one; a seen collider turns the walk back.
-        up = new_up = xs
-        down = new_down = 0
-        while (new_up or new_down) and ys & ~(up | down):
-            rising = (new_up & ~given | new_down & given) & ~cut_into
-            falling = (new_up | new_down) & ~given & ~cut_out
-            new_up = neighbours(rising, self.parents) & ~cut_out & ~up
-            new_down = neighbours(falling, self.children)
-            if self.confounded:
-                new_down |= neighbours(rising, self.siblings)
-            new_down &= within & ~cut_into & ~down
-            up, down = up | new_up, down | new_down
-        return ys & (up | down) & ~given
+        goal = self._rise(ys & ~given, given, cut_into, cut_out) & ~given
+        return not goal & self._sources(xs & ~given, given, cut_into, cut_out, goal)
 
-    def separated(self, xs: int, ys: int, given: int, cut_into: int = 0, cut_out: int = 0) -> bool:
-        """d-separation of three disjoint masks."""
-        return not self.connected(xs, ys, given, cut_into, cut_out)
+    def connected(self, xs: int, ys: int, given: int, cut_into: int = 0, cut_out: int = 0) -> int:
+        """The nodes of `ys` that are not `separated` from `xs`."""
+        sources = self._sources(xs & ~given, given, cut_into, cut_out) & ~given
+        shared = (self.confounded[i] for i in bits(sources >> len(self.nodes)))
+        start = sources & self.everything | self.mask(chain(*shared)) & ~cut_into
+        within = self.ancestors(ys) & ~cut_into
+        return ys & closure(start, self.children, within, stop=given | cut_out) & ~given
+
+    def boundary(self, node: int, among: int) -> int:
+        """The smallest part of `among` that separates one node's mask from the rest of it."""
+        return self._sources(node, among, 0, 0) & among
+
+    def shows(self, statement: Independence) -> bool:
+        """Whether the statement is a d-separation. A fixed state counts as any observation."""
+        return self.separated(*self.masks(statement))
+
+    def masks(self, statement: Independence) -> tuple[int, int, int, int, int]:
+        """The statement as the arguments of `separated`."""
+        mask = self.mask
+        sides = mask(statement.left), mask(statement.right)
+        return *sides, mask(statement.observed), mask(statement.cut_into), mask(statement.cut_out)
 
     def to_networkx(self) -> nx.DiGraph[str]:
         """The arrows. Latent nodes have `latent=True`; `graph["confounded"]` lists `<->` pairs."""

@@ -22,8 +22,19 @@ class Independence:
     cut_out: tuple[str, ...] = ()
 
     @property
+    def observed(self) -> tuple[str, ...]:
+        """The variables behind the bar, at any value or at a fixed one."""
+        if not self.context:
+            return self.given
+        return self.given + tuple(state.variable for state in self.context)
+
+    @property
     def variables(self) -> tuple[str, ...]:
-        return self.left + self.right + self.given + tuple(c.variable for c in self.context)
+        return self.left + self.right + self.observed
+
+    @property
+    def has_cuts(self) -> bool:
+        return bool(self.cut_into or self.cut_out)
 
     @property
     def key(self) -> tuple[frozenset[object], ...]:

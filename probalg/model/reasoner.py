@@ -1,0 +1,163 @@
+"""Whether a statement follows from others, and from a graph beside them.
+
+The cheap tests come first: most questions never reach a search, and very few a linear program.
+What is remembered only saves work. Each search has a limit of its own, so no answer depends on
+the questions before it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from probalg.expr.events import Is
+from probalg.model.graph import Graph
+from probalg.model.imsets import MOST_VARIABLES, Imsets
+from probalg.model.independence import Independence
+from probalg.model.peeling import Peeling
+from probalg.model.saturation import saturate
+from probalg.model.triples import Argument, Reason, Triple
+from probalg.model.witness import witness
+
+MOST_REMEMBERED = 100_000
+
+
+class Reasoner:
+    """Its masks are those of `witness`, which has every variable that the model speaks of."""
+
+    def __init__(
+        self,
+        statements: Sequence[Independence],
+        graph: Graph | None,
+        states: Mapping[str, Sequence[str]],
+        positive: bool,
+    ) -> None:
+        self.graph, self.positive = graph, positive
+        self.witness = witness(statements, graph)
+        self.given = {self._encoded(statement): statement for statement in reversed(statements)}
+        self.premises = [Argument(triple, Reason.GIVEN) for triple in reversed(self.given)]
+        if graph:
+            self.premises += [Argument(t, Reason.SEPARATION) for t in _local_statements(graph)]
+        self._domains = {
+            self.witness.mask([name]): [Is(name, state) for state in states[name]]
+            for statement in statements
+            for name, _ in statement.context
+            if name in states
+        }
+        self._answers: dict[Triple, bool] = {}
+        self._consequences: dict[int, list[Argument]] = {}
+        self._imsets: dict[Triple, Imsets] = {}
+
+    def _encoded(self, statement: Independence) -> Triple:
+        mask = self.witness.mask
+        triple = Triple(mask(statement.left), mask(statement.right), mask(statement.observed))
+        if not statement.context:
+            return triple
+        fixed = mask(state.variable for state in statement.context)
+        return triple._replace(fixed=fixed, states=frozenset(statement.context))
+
+    def goal(self, statement: Independence) -> Triple | None:
+        """None if the statement has cuts, repeats a variable, or has one that no premise has."""
+        try:
+            triple = self._encoded(statement)
+        except KeyError:
+            return None
+        distinct = triple.variables.bit_count() == len(statement.variables)
+        return triple if distinct and not statement.has_cuts else None
+
+    def follows(self, goal: Triple) -> bool:
+        if self.is_network:
+            return self.witness.separated(goal.left, goal.right, goal.given)
+        if (answer := self._answers.get(goal)) is None:
+            if len(self._answers) > MOST_REMEMBERED:
+                self._answers.clear()
+            answer = self._answers[goal] = any(self._arguments(goal))
+        return answer
+
+    def arguments(self, goal: Triple) -> list[Argument]:
+        """One argument for each method that finds any."""
+        found = list(self._arguments(goal))
+        if not found and self._network is not None:
+            lemmas = [*self.premises, *self._network]
+            found += filter(None, [Peeling(lemmas, self.graph, self.witness).argument(goal)])
+        return found
+
+    def mentions_together(self, variables: int) -> bool:
+        """Whether any statement about just these variables could follow."""
+        return any(premise.triple.splits(variables) for premise in self.premises)
+
+    @cached_property
+    def is_network(self) -> bool:
+        """Whether the model says exactly what `witness` says."""
+        return self._network is not None
+
+    @cached_property
+    def _network(self) -> list[Argument] | None:
+        """Proofs that each variable needs no earlier one but its parents in `witness`."""
+        if self.witness.confounded:
+            return None
+        proofs = []
+        for i, parents in enumerate(self.witness.parents):
+            if others := ((1 << i) - 1) & ~parents:
+                if (found := next(self._arguments(Triple(1 << i, others, parents)), None)) is None:
+                    return None
+                proofs.append(found)
+        return proofs
+
+    def _arguments(self, goal: Triple) -> Iterator[Argument]:
+        # If no premise splits the variables, their parity refutes the goal.
+        if not self.mentions_together(goal.variables) or not self.witness.separated(*goal[:3]):
+            return
+        if peeled := Peeling(self.premises, self.graph, self.witness).argument(goal):
+            yield peeled
+        relevant = self._relevant(goal.variables)
+        if relevant not in self._consequences:
+            self._consequences[relevant] = self._saturated(relevant)
+        known = self._consequences[relevant]
+        if stronger := next((a for a in known if a.triple.gives(goal)), None):
+            yield stronger.weakened(goal)
+        elif not peeled and (summed := self._by_imsets(goal, relevant)):
+            yield summed.weakened(goal)
+
+    def _relevant(self, variables: int) -> int:
+        """The variables, and the conditions of each premise that has some on both sides.
+
+        The other variables may as well be constant, so no proof needs them.
+        """
+        before = 0
+        while variables != before:
+            before = variables
+            for premise in reversed(self.premises):
+                left, right, given, _, _ = premise.triple
+                if left & variables and right & variables:
+                    variables |= given
+        return variables
+
+    def _saturated(self, variables: int) -> list[Argument]:
+        narrowed = (
+            premise.weakened(triple.beside(left, right, triple.given))
+            for premise in self.premises
+            if (left := (triple := premise.triple).left & variables)
+            and (right := triple.right & variables)
+        )
+        return saturate(narrowed, self._domains, self.positive)
+
+    def _by_imsets(self, goal: Triple, relevant: int) -> Argument | None:
+        for target in dict.fromkeys([goal.general, goal]):
+            frame = target.beside(relevant & ~target.fixed, 0, target.fixed)
+            # The axioms are complete for three variables.
+            if 3 < frame.left.bit_count() <= MOST_VARIABLES:
+                if frame not in self._imsets:
+                    self._imsets[frame] = Imsets(frame, self._consequences[relevant])
+                if found := self._imsets[frame].argument(target):
+                    return found
+        return None
+
+
+def _local_statements(graph: Graph) -> Iterator[Triple]:
+    """What each node is separated from by its parents, and by its boundary among earlier nodes."""
+    for i, parents in enumerate(graph.parents):
+        node = 1 << i
+        screens = [parents, graph.boundary(node, node - 1)] if graph.siblings[i] else [parents]
+        for given in dict.fromkeys(screens):
+            others = graph.everything & ~(node | given)
+            if apart := others & ~graph.connected(node, others, given):
+                yield Triple(node, apart, given)
