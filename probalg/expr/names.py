@@ -2,12 +2,19 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 _INDEXED = re.compile(r"([^\W\d_]+)(?:_?(\d+)|_([^\W_])|_\{([\w:<>+-]+)\})")
 _IDENTIFIER = re.compile(r"[^\W\d]\w*'*")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _KEYWORDS = frozenset({"and", "or", "not", "do", "given"})
 _SEPARATORS = str.maketrans("", "", " _-")
+_ACCENTED = re.compile(r"([A-Za-zα-ω])([\u0302\u0304\u0305]?)([0-9]*)")
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+GREEK_NAMES = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK.split(), strict=True))
 
 
 @lru_cache(maxsize=8192)
@@ -27,8 +34,39 @@ def folded(name: str) -> str:
     >>> folded("wet grass") == folded("WetGrass"), folded("X_{t-1}") == folded("X_{t1}")
     (True, False)
     """
-    base, index = base_and_index(name)
-    return (base.translate(_SEPARATORS) + index).lower()
+    return unspaced(name).lower()
+
+
+def unspaced(name: str) -> str:
+    stem = name.rstrip("'")
+    base, index = base_and_index(stem)
+    return GREEK_NAMES.get(base, base).translate(_SEPARATORS) + index + name[len(stem) :]
+
+
+def greek_spelled(word: str) -> str:
+    """
+    >>> greek_spelled("θ1"), greek_spelled("βροχή")
+    ('theta1', 'βροχή')
+    """
+    letter = word.rstrip("0123456789")
+    return GREEK_NAMES.get(letter, letter) + word[len(letter) :]
+
+
+def is_short(word: str) -> bool:
+    """Whether it is a number or one letter, perhaps with an index: a symbol, not a word."""
+    base = word.partition("_")[0].rstrip("0123456789")
+    return base in GREEK_NAMES.values() or (len(base) <= 1 and base.isascii())
+
+
+def accented_letters(word: str) -> list[tuple[str, str]]:
+    """The letters of x̂ or AB̄, each with its hat or bar. An ordinary word has none."""
+    marked = normalize("NFD", word)
+    found = _ACCENTED.findall(marked)
+    if "".join(map("".join, found)) != marked or not any(accent for _, accent, _ in found):
+        return []
+    if len(found) > 1 and ("\u0302" in marked or not word.isupper()):
+        return []
+    return [(letter + digits, accent) for letter, accent, digits in found]
 
 
 def is_number(state: str) -> bool:

@@ -1,0 +1,15 @@
+"""Text to expressions and models.
+
+A text passes through these modules in turn:
+
+- `scanner` and `brackets`: characters to tokens, nested by their brackets;
+- `formula_tokens` and `event_tokens`: what each word is, by where it stands;
+- `parser` and `products`: the grammar, and how far each sum reaches;
+- `ranges` and `binding`: abbreviations written out, and each index tied to a variable;
+- `variables`, `states` and `builder`: names matched with the problem's, and the expression.
+"""
+
+from probalg.syntax.models import read_model
+from probalg.syntax.problems import Problem, Relation, read, read_relation
+
+__all__ = ["Problem", "Relation", "read", "read_model", "read_relation"]

@@ -1,0 +1,217 @@
+"""Which variable each sum runs over, and what hats and subscripts on P mean."""
+
+from collections.abc import Mapping, Sequence
+
+from probalg.expr.names import GREEK_NAMES, folded, is_number
+from probalg.syntax.lexicon import Lexicon
+from probalg.syntax.products import is_whole
+from probalg.syntax.ranges import states_listed
+from probalg.syntax.scanner import Token
+from probalg.syntax.tree import (
+    Binder,
+    Key,
+    Mention,
+    Name,
+    Node,
+    Op,
+    Parameter,
+    index_name,
+    is_op,
+    keys_of,
+    mentions,
+    op,
+    parts_of,
+    place,
+    subscript,
+)
+
+# What each mention of an enclosing index stands for.
+Scope = Mapping[Key, Name]
+_ALL_VALUES = {"val", "vals", "values", "dom", "domain", "range", "supp", "support", "im", "omega"}
+
+
+class Binding:
+    """Rewrites trees so that every index is named after its variable, and notes their names."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.names: list[Name] = []
+        # For each term or statement, the bare names on each of its sides.
+        self.together: list[list[list[Name]]] = []
+        # Each B of a sum such as `sum_i P(B_i)`.
+        self.partitions: set[str] = set()
+
+    def node(self, node: Node, scope: Scope) -> Node:
+        if isinstance(node, Name):
+            self.names.append(name := self.name(node, scope))
+            return name
+        if isinstance(node, Binder):
+            return self.sum(node, scope)
+        if not isinstance(node, Op):
+            return node
+        match node.kind:
+            case "term" if len(node.parts) > 2:
+                return self.node(self.subscripted(node), scope)
+            case "hat":
+                node = self.action(node.parts, node.at, "a hat")
+            case "among":
+                node = _alternatives(node)
+            case "domain":
+                raise node.at.error("list the states, as in `X in {1, 2}`")
+        parts = tuple([self.node(part, scope) for part in node.parts])
+        if node.kind in ("term", "independence"):
+            self.together.append([_bare_names(side) for side in parts])
+        return Op(node.kind, parts, node.at, node.depth)
+
+    def name(self, name: Name, scope: Scope) -> Name:
+        value = name.value
+        for key, _ in mentions(name) if scope else ():
+            index = scope.get(key)
+            if index and key[0] == "name":
+                name = name._replace(bound=True)
+            elif index:
+                return index._replace(at=name.at)
+        if value and name.has_own_value:
+            if name.bound or value.primed not in self.lexicon.states_of(name.text, name.at):
+                return name._replace(value=None, primes=value.primes, counted=True, quoted=True)
+        return name
+
+    def sum(self, binder: Binder, scope: Scope) -> Node:
+        (body,), keys = binder.parts, binder.keys
+        inner = {key: name for key, name in scope.items() if key not in keys}
+        uses: dict[Key, list[Name | Parameter]] = {}
+        for key, user in (found := mentions(body)):
+            if key in keys:
+                uses.setdefault(key, []).append(user)
+        indices: list[Name] = []
+        for index in binder.indices:
+            name = index_name(index)
+            if not name or name.sign or is_number(name.text):
+                raise place(index, binder.at).error(
+                    "a sum runs over all values of names, as in `sum_{a, b}`"
+                )
+            key, variable = self.variable(name, uses)
+            if key[0] != "name":
+                taken = _primes_taken(variable, found, key, [*inner.values(), *indices])
+                variable = variable._replace(primes=max(taken, default=-1) + 1, counted=True)
+            _check_domain(index, name, variable)
+            inner[key] = variable = variable._replace(bound=True)
+            indices.append(variable)
+        self.names += indices
+        return binder._replace(indices=tuple(indices), body=self.node(body, inner))
+
+    def variable(
+        self, index: Name, uses: Mapping[Key, Sequence[Name | Parameter]]
+    ) -> tuple[Key, Name]:
+        """How the index is used, and the variable whose values it takes."""
+        own, as_value, as_subscript, as_number = keys_of(index)
+        if not index.counted and (as_number in uses or _parameters(uses.get(as_subscript, ()))):
+            user = (uses.get(as_number) or _parameters(uses[as_subscript]))[0]
+            raise user.at.error(f"{index.text} is summed over, so it cannot stand outside P(...)")
+        found: dict[str, tuple[Key, Name]] = {}
+        for user in uses.get(as_value, ()):
+            declared = index.primed in self.lexicon.states_of(user.text, user.at)
+            if not (declared and (own in uses or self.lexicon.has(index.text))):
+                found[folded(user.text)] = as_value, Name(user.text, user.at, quoted=True)
+        for user in uses.get(as_subscript, ()) if own not in uses else ():
+            if isinstance(user, Name) and not self.lexicon.has(index.text):
+                whole = self.partition(user, index)
+                found[folded(whole.text)] = as_subscript, whole
+        if len(found) + (own in uses) > 1:
+            raise index.at.error(f"{index.text} is used as a value of two different variables")
+        return next(iter(found.values()), (own, index))
+
+    def partition(self, part: Name, index: Name) -> Name:
+        """B, for the `B_i` or `B=b_i` under a sum over i."""
+        base, position = subscript((part.value or part).text)
+        whole = part.text if part.value and not part.has_own_value else subscript(part.text)[0]
+        numbered = any(self.lexicon.has(f"{base}_{i}") for i in ("1", position))
+        if position != index.text or subscript(whole)[1] == position or numbered or part.sign:
+            raise part.at.error(
+                f"symbolic ranges are not supported: give numbers, as in `sum_{{{index.text}=1}}^3`"
+            )
+        self.partitions.add(folded(whole))
+        return Name(whole, part.at, quoted=True)
+
+    def subscripted(self, term: Op) -> Op:
+        target, given, label, label_given = map(parts_of, term.parts)
+        marks, events = [*label, *label_given], [*target, *given]
+        names = [mark for mark in marks if isinstance(mark, Name) and mark.is_bare]
+        said = {folded(name.text) for _, name in mentions(op("and", events, term.at))}
+        said |= {folded(event.text) for event in events if isinstance(event, Name)}
+        is_label = all(folded(n.text) in said or set(folded(n.text)) <= said for n in names)
+        is_plain = len(names) == len(marks)
+        values = [event for event in events if isinstance(event, Name) and event.is_bare]
+        fits = is_plain and (len(label), len(names)) == (len(target), len(values)) == (
+            len(target),
+            len(events),
+        )
+        if fits and (label_given or all(is_number(value.text) for value in values)):
+            events = [n._replace(value=value) for n, value in zip(names, values, strict=True)]
+            target, given = tuple(events[: len(target)]), tuple(events[len(target) :])
+        elif is_plain and is_label:
+            pass
+        elif is_plain and all(subscript(n.text)[0] in GREEK_NAMES.values() for n in names):
+            given = (*given, *names)
+        elif label_given:
+            raise term.at.error("the subscript of this P does not fit its arguments")
+        else:
+            given = (self.action(marks, term.at, "a subscript on P"), *given)
+        return term.of([op("and", target, term.at), op("and", given, term.at)])
+
+    def action(self, events: Sequence[Node], at: Token, mark: str) -> Op:
+        if not self.lexicon.graph:
+            raise at.error(
+                f"{mark} means an intervention only in a model with a graph: write do(x)"
+            )
+        return op("do", events, at)
+
+
+def _parameters(users: Sequence[Name | Parameter]) -> list[Parameter]:
+    return [user for user in users if isinstance(user, Parameter)]
+
+
+def _primes_taken(
+    variable: Name, found: Sequence[Mention], key: Key, indices: Sequence[Name]
+) -> list[int]:
+    """The values of the variable that are in use where a new index needs one."""
+    own = folded(variable.text)
+    taken = [index.primes for index in indices if folded(index.text) == own]
+    renamed = {id(name) for used, name in found if used == key}
+    for _, name in found:
+        if isinstance(name, Name) and id(name) not in renamed:
+            open_value = name.value if name.value and "_" in name.value.text else None
+            if own in (folded(name.text), folded(subscript(name.text)[0])):
+                if name.is_bare or name.has_own_value or open_value:
+                    taken.append((name.value or name).primes)
+    return taken
+
+
+def _check_domain(index: Node, name: Name, variable: Name) -> None:
+    if not is_op(index, "domain"):
+        return
+    _, region, *arguments = parts_of(index)
+    if isinstance(region, Name) and (
+        region.text.lower() in _ALL_VALUES
+        if arguments
+        else is_whole(region, name) or is_whole(region, variable)
+    ):
+        return
+    raise place(region, name.at).error(
+        f"is this every value of {variable.text}? If so, leave it out; if not, list the states"
+    )
+
+
+def _alternatives(among: Op) -> Op:
+    name = among.parts[0]
+    if not isinstance(name, Name):
+        raise among.at.error("only one variable can stand before `in`")
+    values = [Name(state, among.at, quoted=True) for state in states_listed(among, among.at)]
+    return op("or", [name._replace(text=name.primed, primes=0, value=v) for v in values], among.at)
+
+
+def _bare_names(events: Node) -> list[Name]:
+    if isinstance(events, Name):
+        return [events] if events.is_bare else []
+    listed = parts_of(events) if is_op(events, "and") else ()
+    return [name for event in listed for name in _bare_names(event)]

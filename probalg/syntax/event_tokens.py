@@ -1,0 +1,271 @@
+"""Where events stand: which tokens make one name, and which words are signs."""
+
+import re
+from collections.abc import Sequence
+
+from probalg.expr.names import is_short
+from probalg.syntax import limits
+from probalg.syntax.brackets import (
+    BRACES,
+    GROUPS,
+    Cursor,
+    contents,
+    edges,
+    flat_text,
+    leaves,
+    visible,
+)
+from probalg.syntax.scanner import NOWHERE, WORDS, Token, unescaped
+
+_PIECES = frozenset({"WORD", "NUMBER"})
+_ENDS_EVENT = frozenset({"NAME", "QUOTED", "PRIME", "COMPLEMENT", "SIGN", "CLOSE", "DOTS"})
+_STARTS_EVENT = _PIECES | GROUPS | {"QUOTED", "NOT", "TILDE", "OVERBAR", "HAT", "PLUS", "MINUS"}
+_CONTINUES_NAME = _PIECES | {"SUB", "SUP", "PRIME", "MINUS", "DOT"}
+_INFIX = frozenset({"AND", "OR", "BAR", "INDEPENDENT"})
+_AFTER_EVENT = _INFIX | {"COMMA", "SLASH", "SEMICOLON", ""}
+_RETYPED = {"TILDE": "NOT", "SLASH": "BAR", "TIMES": "AND", "DOT": "AND"}
+_INDEX = re.compile(r"[\w+,:<=-]+")
+_COUNTER = re.compile(r"([^\W\d]\w*)=(.+?)(?:,?(?:\.\.\.|:),?(.+))?")
+
+
+def bracketed_events(group: Token, out: list[Token]) -> None:
+    opening, closing = edges(group)
+    out.append(opening)
+    event_tokens(contents(group), out)
+    out.append(closing)
+
+
+def event_tokens(items: Sequence[Token], out: list[Token]) -> None:
+    """Append the grammar's tokens for a row of events."""
+    cursor = Cursor(visible(items, _groups))
+    while cursor.rest:
+        token, last = cursor.take(), out[-1] if out else NOWHERE
+        kind = token.type
+        if kind == "WORD":
+            kind = _keyword(token, cursor.peek(), last.type in _ENDS_EVENT) or kind
+        if kind in _PIECES:
+            _name(token, cursor, out)
+        elif kind == "COMMA":
+            out.append(token)
+        elif kind == "TEXT_BRACE" and last.type in ("EQUALS", "UNEQUAL"):
+            out.append(_verbatim(token))
+        elif kind in GROUPS:
+            _group(token, cursor, out)
+        else:
+            _sign(token if kind == token.type else token.read_as(kind), last, cursor, out)
+
+
+def _groups(braces: Token, before: Token) -> bool:
+    if braces.type == "TEXT_BRACE":
+        return before.type in ("EQUALS", "UNEQUAL")
+    if before.type in ("IN", "NOT_IN") or before.text in ("in", "do"):
+        return braces.type == "BRACE"
+    kinds = {item.type for item in braces.items}
+    if braces.type != "BRACE" or len(braces.items) == 1 or "BAR" in kinds:
+        return False
+    words = {WORDS.get(item.text.lower()) for item in braces.items if len(item.text) > 1}
+    return bool((kinds | words) & {"COMMA", "AND", "OR", "EXCEPT"}) or (
+        not kinds and before.type == "BAR"
+    )
+
+
+def _verbatim(text: Token) -> Token:
+    """A state in \\text{...} is taken as it stands."""
+    if [item.type for item in text.items] == ["QUOTED"]:
+        return text.items[0]
+    return text.read_as("QUOTED", unescaped(text.typed.partition("{")[2][:-1]).strip())
+
+
+def _keyword(word: Token, following: Token, after_event: bool) -> str | None:
+    kind = WORDS.get(word.text.lower() if len(word.text) > 1 else word.text)
+    if kind in _INFIX:
+        hyphenated = following.type == "MINUS" and following.start == word.end
+        return kind if after_event and following.type in _STARTS_EVENT and not hyphenated else None
+    if kind == "NOT":
+        return kind if following.type in _STARTS_EVENT else None
+    if kind in ("DO", "PARENTS") or (kind == "IN" and after_event):
+        return kind if following.type in GROUPS else None
+    return None
+
+
+def _group(group: Token, cursor: Cursor, out: list[Token]) -> None:
+    if not group.items:
+        out.append(group.read_as("EMPTY"))
+    elif any(item.type == "INDEPENDENT" for item in group.items):
+        cursor.push(visible(group.items, _groups))
+    else:
+        if out and out[-1].type in ("CLOSE", "COMPLEMENT"):
+            out.append(group.read_as("AND"))
+        bracketed_events(group, out)
+
+
+def _sign(token: Token, last: Token, cursor: Cursor, out: list[Token]) -> None:
+    after_event, following = last.type in _ENDS_EVENT, cursor.peek()
+    match token.type:
+        case "TILDE" if after_event and following.type not in _STARTS_EVENT:
+            _tie(token, cursor)
+        case "PLUS" | "MINUS" if following.type in _AFTER_EVENT and following.type != "MINUS":
+            out.append(token.read_as("SIGN" if after_event else "NAME"))
+        case "PRIME":
+            out.append(token.read_as("COMPLEMENT" if last.type == "CLOSE" else "PRIME"))
+        case "SUP":
+            out += _superscript(token, cursor)
+        case "OVERBAR" | "HAT" | "NOT" if not token.typed.isalpha() or len(token.typed) == 1:
+            out += [*_side_by_side(last, token), token]
+            if following.type in BRACES and cursor.peek(1).type in ("SUB", "PRIME"):
+                cursor.push(visible(cursor.take().items, _groups))
+        case "DOTS":
+            out += [token.read_as("COMMA"), token] if after_event else [token]
+            if following.type in _STARTS_EVENT:
+                out.append(token.read_as("COMMA"))
+        case "ALL" | "ANY":
+            out.append(token)
+            index_tokens(token, cursor, out)
+        case "AND" | "OR" if not after_event and following.type == "SUB":
+            cursor.push([token.read_as("ALL" if token.type == "AND" else "ANY")])
+        case "INDEPENDENT":
+            # \perp\!\!\!\perp is one sign.
+            out += [] if last.type == "INDEPENDENT" else [token]
+            if token.typed.isalpha() and following.text == "of":
+                cursor.take()
+        case kind:
+            out.append(token.read_as(_RETYPED[kind]) if kind in _RETYPED else token)
+
+
+def _tie(tilde: Token, cursor: Cursor) -> None:
+    """A tilde after an event is TeX's space, and so is its twin across the next sign."""
+    if cursor.peek(1).type == "TILDE":
+        sign, _ = cursor.take(), cursor.take()
+        cursor.push([sign])
+    elif cursor.peek().type == "EQUALS":
+        raise tilde.error("write `=` for equal, or `!=` for unequal")
+
+
+def _side_by_side(last: Token, token: Token) -> list[Token]:
+    """The `and` between two events that are written with nothing between them."""
+    if last.type not in _ENDS_EVENT or (last.type == "NAME" and not is_short(last.text)):
+        return []
+    if token.source[last.end : token.start] == " \\ ":
+        raise token.error("write `A, ~B` for A without B, or `A, B` for both")
+    return [token.read_as("AND")]
+
+
+def _superscript(sign: Token, cursor: Cursor) -> list[Token]:
+    spaced = sign.source[sign.start - 1 : sign.end + 1] == " ^ "
+    if spaced and cursor.peek().text != "c" and cursor.peek().type != "NUMBER":
+        return [sign.read_as("AND")]
+    if not cursor.peek().text[1:2].islower():
+        cursor.push([cursor.character(sign)])
+    mark = flat_text(contents(cursor.argument(sign)))
+    if mark in ("c", "C", "∁"):
+        return [sign.read_as("COMPLEMENT")]
+    if mark in ("+", "-"):
+        return [sign.read_as("SIGN", mark)]
+    if not mark.strip("'"):
+        return [sign.read_as("PRIME") for _ in mark]
+    raise sign.error(
+        "this superscript has no meaning in an event: write `A^c` for a complement, "
+        "`A, B` for both events, `A=1` for a state or `A_1` for an index"
+    )
+
+
+def _name(first: Token, cursor: Cursor, out: list[Token]) -> None:
+    name, marks = first.read_as("NAME"), list[Token]()
+    while cursor.peek().type in _CONTINUES_NAME:
+        sign = cursor.peek()
+        if sign.type == "PRIME":
+            marks.append(cursor.take())
+        elif sign.type == "SUP":
+            marks += _superscript(cursor.take(), cursor)
+            if marks and marks[-1].type == "AND":
+                break
+        elif sign.type == "SUB":
+            add_subscript(name, cursor)
+        elif marks or not _add_word(name, cursor):
+            break
+    limits.check(len(marks), limits.DEEPEST, "primes")
+    if re.fullmatch(r"[A-Z]( \w+)+ [A-Z]", name.text):
+        raise name.error(f"`{name.text}` is neither a name nor events joined by `and` or `or`")
+    if out and out[-1].type in _ENDS_EVENT and is_short(name.text):
+        out += _side_by_side(out[-1], name)
+    out += [name, *marks]
+
+
+def add_subscript(name: Token, cursor: Cursor) -> None:
+    sign, item = cursor.take(), cursor.peek()
+    name.text, name.end = name.text + "_", sign.end
+    if item.type in GROUPS or (item.type == "WORD" and item.text != item.typed):
+        index = re.sub(r",?\.\.\.,?", ":", flat_text(contents(cursor.take())))
+        if not _INDEX.fullmatch(index):
+            raise item.error("this subscript is neither a name, a number nor a range")
+        name.text += index if index.isdigit() or len(index) == 1 else f"{{{index}}}"
+        name.end = item.end
+    elif item.type in _PIECES and (item.start == sign.end or is_short(item.text)):
+        name.text, name.end = name.text + cursor.take().text, item.end
+
+
+def _add_word(name: Token, cursor: Cursor) -> bool:
+    """Lengthen the name by the next word, if that belongs to it."""
+    item, joint = cursor.peek(), " "
+    if item.type in ("MINUS", "DOT"):
+        joint, item = item.text, cursor.peek(1)
+        if item.type not in _PIECES or item.start != name.end + 1:
+            return False
+    elif item.type == "WORD" and _keyword(item, cursor.peek(1), name.end < item.start):
+        return False
+    elif item.start == name.end and item.text == item.typed and name.typed[-1].isalnum():
+        joint = ""
+    numbers = joint == "-" and name.text.isdigit() and item.type == "NUMBER"
+    if joint and is_short(name.text) and is_short(item.text) and not numbers:
+        return False
+    while cursor.take() is not item:
+        pass
+    name.text, name.end = name.text + joint + item.text, item.end
+    return True
+
+
+def index_tokens(sign: Token, cursor: Cursor, out: list[Token]) -> Token:
+    """Append what stands under and over a sum or a product. Returns the last item read."""
+    lower, upper, last = scripts(cursor)
+    if not lower:
+        raise sign.error(f"say what `{sign.typed}` runs over, as in `sum_b` or `prod_{{i=1}}^3`")
+    counter = _COUNTER.fullmatch(flat_text(lower))
+    out.append(sign.read_as("SUB"))
+    if counter and (upper or counter[3]):
+        out.append(lower[0].read_as("NAME", counter[1]))
+        out += [lower[-1].read_as("LIMIT", limit) for limit in (counter[2], counter[3] or upper)]
+    elif upper:
+        out.append(lower[0].read_as("NAME", flat_text(lower)))
+        out += [last.read_as("LIMIT", limit) for limit in ("1", upper)]
+    else:
+        words = [item.text for item in leaves(lower[:1])]
+        out.append(lower[0].read_as("OPEN"))
+        event_tokens(lower[1:] if words == ["all"] and lower[1:] else lower, out)
+        out.append(edges(last)[1])
+    return last
+
+
+def scripts(cursor: Cursor) -> tuple[Sequence[Token], str, Token]:
+    """The items of a subscript, the text of a superscript, and the last item of either."""
+    lower: list[Token] = []
+    upper, last = "", NOWHERE
+    while cursor.peek().type in ("SUB", "SUP"):
+        sign = cursor.take()
+        last = cursor.argument(sign)
+        if sign.type == "SUP":
+            upper += flat_text(contents(last))
+            continue
+        lower += contents(last)
+        while last.type not in GROUPS and _runs_on(last, cursor):
+            lower.append(last := cursor.take())
+        if last.type in GROUPS and cursor.peek().type == "PRIME":
+            lower.append(cursor.take())
+    return lower, upper, last
+
+
+def _runs_on(last: Token, cursor: Cursor) -> bool:
+    """Whether a subscript without braces goes on, as in `sum_x_1`, `sum_x'` or `sum_a,b`."""
+    following = cursor.peek()
+    if last.type in ("SUB", "COMMA"):
+        return bool(following.type)
+    return following.type in ("SUB", "PRIME", "COMMA") and following.start == last.end

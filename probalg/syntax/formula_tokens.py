@@ -1,0 +1,283 @@
+"""Where arithmetic stands: which words are probabilities, sums, signs or parameters."""
+
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+
+from probalg.expr.names import is_short
+from probalg.syntax import limits
+from probalg.syntax.brackets import (
+    BRACKETS,
+    GROUPS,
+    Cursor,
+    contents,
+    edges,
+    flat_text,
+    leaves,
+    unwrapped,
+    visible,
+    without_punctuation,
+)
+from probalg.syntax.event_tokens import add_subscript, bracketed_events, index_tokens, scripts
+from probalg.syntax.scanner import NOWHERE, WORDS, Token
+
+RELATIONS = frozenset({"EQUALS", "PROPORTIONAL", "APPROXIMATE"})
+_BINDERS = frozenset({"SUM", "PRODUCT", "INTEGRAL"})
+_OPERATORS = frozenset({"PLUS", "MINUS", "TIMES", "SLASH"})
+_ENDS_OPERAND = frozenset({"CLOSE", "NUMBER", "NAME", "QUOTED", "PRIME", "EXPONENT"})
+_STARTS_OPERAND = GROUPS | _BINDERS | {"WORD", "NUMBER", "QUOTED", "P", "FRACTION"}
+_GLUED = re.compile(r"(\w\d*)(Pr|P|p)")
+_TIMES_TEN = re.compile(r"([\d.]+)\*10\^(-?\d+)")
+
+
+def formula_tokens(items: Sequence[Token], out: list[Token]) -> None:
+    """Append the grammar's tokens for a row of arithmetic."""
+    _Row(items, out).read()
+
+
+def _groups(braces: Token, before: Token) -> bool:
+    if braces.type != "BRACE" or not braces.items:
+        return False
+    if before.type == "P" or WORDS.get(before.text) == "P":
+        return any(item.text != "P" for item in leaves(braces.items))
+    kinds = {item.type for item in braces.items}
+    if len(braces.items) == 1:
+        return False
+    return bool(kinds & (BRACKETS | _OPERATORS | {"OVER", "FRACTION", "BRACE"}))
+
+
+def _parted(items: Sequence[Token]) -> list[Token]:
+    """The items, with a P parted from a letter before it, as in `\\sum_bP(b)`."""
+    parted: list[Token] = []
+    for item in items:
+        before = parted[-1] if parted and item.type in BRACKETS else NOWHERE
+        if before.type == "WORD" and (glued := _GLUED.fullmatch(before.text)):
+            parted[-1:] = before.split(len(glued[1]))
+        parted.append(item)
+    return parted
+
+
+class _Row:
+    def __init__(self, items: Sequence[Token], out: list[Token]) -> None:
+        self.cursor = Cursor(_parted(without_punctuation(visible(items, _groups))))
+        self.out = out
+        self.in_integral = self.in_bold = False
+
+    @property
+    def last(self) -> Token:
+        return self.out[-1] if self.out else NOWHERE
+
+    @property
+    def between_operands(self) -> bool:
+        return self.last.type in _ENDS_OPERAND and self.cursor.peek().type in _STARTS_OPERAND
+
+    def read(self) -> None:
+        while self.cursor.rest:
+            token = self.cursor.take()
+            kind = WORDS.get(token.text, "WORD") if token.type == "WORD" else token.type
+            if kind == "P" and self.term(token):
+                continue
+            if kind in GROUPS:
+                self.bracket(token)
+            elif kind == "NUMBER":
+                self.number(token)
+            elif kind in _BINDERS and (token.text != "sigma" or token.typed == "sigma"):
+                self.binder(token.read_as(kind))
+            elif token.type == "WORD":
+                self.word(token, kind)
+            else:
+                self.sign(token)
+
+    def term(self, head: Token) -> bool:
+        cursor, label = self.cursor, None
+        if cursor.peek().type == "SUB" and cursor.peek(2).type in GROUPS:
+            if _is_arithmetic(cursor.peek(2)):
+                return False
+            _, label = cursor.take(), cursor.take()
+        elif cursor.peek().type not in GROUPS or _is_arithmetic(cursor.peek()):
+            return False
+        elif cursor.peek().type == "SQUARE" and _is_only_names(cursor.peek(1)):
+            label = cursor.take()  # y0 writes an intervention as P[X](Y).
+        self.out.append(head.read_as("P"))
+        if label:
+            self.out.append(label.read_as("SUB"))
+            bracketed_events(label, self.out)
+        arguments = cursor.take()
+        while len(arguments.items) == 1 and arguments.items[0].type in BRACKETS:
+            arguments = arguments.items[0]
+        bracketed_events(arguments, self.out)
+        return True
+
+    def bracket(self, group: Token) -> None:
+        is_scientific = len(group.items) == 5 and group.items[1].typed == r"\times"
+        if is_scientific and (found := _TIMES_TEN.fullmatch(flat_text(group.items))):
+            self.out.append(group.read_as("NUMBER", _digits(f"{found[1]}e{found[2]}")))
+        else:
+            self.argument(group)
+
+    def argument(self, item: Token) -> None:
+        opening, closing = edges(item)
+        self.out.append(opening)
+        _Row(contents(item), self.out).read()
+        self.out.append(closing)
+
+    def number(self, token: Token) -> None:
+        cursor, digits = self.cursor, token.text
+        if self.last.type == "NUMBER":
+            raise token.error("two numbers stand side by side: put a sign between them")
+        comma, decimals = cursor.peek(), cursor.peek(1)
+        is_joined = token.source[token.end : decimals.start] in (",", "{,}")
+        if digits == "0" and comma.type == "COMMA" and is_joined and decimals.text.isdigit():
+            digits = f"0.{decimals.text}"
+            cursor.take(), cursor.take()
+        digits = _digits(digits)
+        if cursor.peek().type == "PERCENT":
+            cursor.take()
+            sign, figures, exponent = Decimal(digits).as_tuple()
+            digits = f"{Decimal((sign, figures, int(exponent) - 2)):f}"
+        self.out.append(token.read_as("NUMBER", digits))
+
+    def binder(self, sign: Token) -> None:
+        cursor, following = self.cursor, self.cursor.peek()
+        if sign.type == "INTEGRAL":
+            self.integral(sign)
+            return
+        if following.type == "SQUARE" and cursor.peek(1).type == "ROUND":
+            sign.type = "CLOSED_SUM" if sign.type == "SUM" else sign.type
+            cursor.push([sign.read_as("SUB")])
+        elif following.text == "over":
+            cursor.push([cursor.take().read_as("SUB")])
+        elif following.type == "WORD" and following.start == sign.end < cursor.peek(1).start - 1:
+            if cursor.peek(1).start > following.end and len(sign.typed) == 1:
+                cursor.push([sign.read_as("SUB")])
+        self.out.append(sign)
+        last = index_tokens(sign, cursor, self.out)
+        following = cursor.peek()
+        touches = sign.source[last.end - 1 : following.start] in ("}", r"}\left", r"}\mleft")
+        if sign.type == "SUM" and following.type == "ROUND" and touches:
+            sign.type = "TIGHT_SUM"
+        elif following.text == "of":
+            cursor.take()
+
+    def integral(self, sign: Token) -> None:
+        self.in_integral = True
+        self.out.append(sign)
+        lower, upper, last = scripts(self.cursor)
+        if upper and (flat_text(lower), upper.lstrip("+")) != ("-∞", "∞"):
+            raise sign.error("an integral must run over all values: leave out its limits")
+        if lower and not upper:
+            group = last.read_as("BRACE")
+            group.items = lower
+            self.out.append(sign.read_as("SUB"))
+            bracketed_events(group, self.out)
+
+    def word(self, word: Token, kind: str) -> None:
+        following = self.cursor.peek()
+        if self.in_integral and self.differential(word):
+            return
+        if kind in _OPERATORS and self.between_operands:
+            self.out.append(word.read_as(kind))
+        elif kind == "FUNCTION" or (kind == "MOMENT" and following.type in {"SUB", *BRACKETS}):
+            self.out.append(word.read_as(kind))
+        elif kind in ("AND", "OR", "NOT", "BAR") and len(word.text) > 1:
+            self.out.append(word.read_as(kind))
+        else:
+            self.parameter(word)
+
+    def differential(self, word: Token) -> bool:
+        if word.text == "d" and self.cursor.peek().type == "WORD":
+            variable = self.cursor.take()
+        elif word.text.startswith("d") and len(word.text) > 1:
+            variable = word.split(1)[1]
+        else:
+            return False
+        if found := re.match(r"\w\d*(?=(d\w\d*)+$)", variable.text):
+            variable, rest = variable.split(found.end())
+            self.cursor.push([rest])
+        self.out += [word.read_as("DIFFERENTIAL"), self.name(variable)]
+        return True
+
+    def name(self, word: Token) -> Token:
+        name = word.read_as("NAME")
+        while self.cursor.peek().type == "SUB":
+            add_subscript(name, self.cursor)
+        return name
+
+    def parameter(self, word: Token) -> None:
+        name, last = self.name(word), self.last
+        following = self.cursor.peek()
+        if last.type == "NAME" and not (is_short(last.text) and is_short(name.text)):
+            raise last.error("these words are no formula; to multiply parameters, write `*`")
+        if following.type in BRACKETS and not _holds_operation(following):
+            raise name.error(
+                f"`{name.text}(...)` is not a probability: write `P(...)`, "
+                f"or `{name.text} * (...)` for a product"
+            )
+        if WORDS.get(name.text) == "P" and following.type == "WORD" and name.text != "p":
+            if following.text[0].isupper() and self.cursor.peek(1).type not in GROUPS:
+                raise name.error("the event of a probability stands in brackets: `P(A)`")
+        self.out.append(name)
+
+    def sign(self, token: Token) -> None:
+        cursor, after_operand = self.cursor, self.last.type in _ENDS_OPERAND
+        match token.type:
+            case "FRACTION":
+                self.fraction(token)
+            case "STARS" if not after_operand:
+                self.in_bold = True
+            case "STARS" if self.in_bold and not token.source[token.end :][:1].isdigit():
+                self.in_bold = False
+            case "SUP" | "STARS":
+                self.exponent(token)
+            case "DOT" if self.between_operands:
+                self.out.append(token.read_as("TIMES"))
+            case "ANNOTATED":
+                self.argument(cursor.argument(token))
+                scripts(cursor)
+            case "TILDE" if self.out:
+                pass
+            case "AND" if token.typed == "&" and not self.between_operands:
+                pass  # It aligns the lines of a LaTeX display.
+            case _:
+                self.out.append(token)
+
+    def fraction(self, sign: Token) -> None:
+        parts = [self.cursor.character(sign) for _ in range(2)]
+        if self.last.type == "NUMBER" and (self.last.text + flat_text(parts)).isdigit():
+            raise sign.error("a mixed number can be a sum or a product: write `+` or `*`")
+        self.out.append(sign)
+        for part in parts:
+            self.argument(part)
+
+    def exponent(self, sign: Token) -> None:
+        negative = self.cursor.peek().type == "MINUS" and self.cursor.take()
+        text = flat_text(unwrapped([self.cursor.argument(sign)]))
+        if not text.strip("'"):
+            self.out += [sign.read_as("PRIME") for _ in text]
+        else:
+            self.out.append(sign.read_as("EXPONENT", f"-{text}" if negative else text))
+
+
+def _is_arithmetic(group: Token) -> bool:
+    """Whether the bracket is like that of `p(1 - p)`, which is a product."""
+    items = group.items
+    return len(items) > 2 and items[0].type == "NUMBER" and items[1].type in ("PLUS", "MINUS")
+
+
+def _is_only_names(group: Token) -> bool:
+    kinds = {item.type for item in group.items}
+    return group.type == "ROUND" and "WORD" in kinds and kinds <= {"WORD", "COMMA", "BAR"}
+
+
+def _holds_operation(group: Token) -> bool:
+    return any(item.type in _OPERATORS | GROUPS | {"NUMBER"} for item in group.items) and not any(
+        item.type in ("BAR", "COMMA", "EQUALS") for item in group.items
+    )
+
+
+def _digits(typed: str) -> str:
+    mantissa, _, exponent = typed.lower().partition("e")
+    limits.check(len(typed), limits.MOST_DIGITS, "digits in a number")
+    limits.check(abs(int(exponent or 0)), limits.MOST_DIGITS, "digits in a number")
+    whole = "0" + mantissa if mantissa.startswith(".") else mantissa
+    return f"{whole}e{int(exponent)}" if exponent else whole

@@ -1,0 +1,18 @@
+"""How large a text may be. Past these, reading raises LimitError."""
+
+from probalg.errors import LimitError
+
+LONGEST_FORMULA = 200_000  # characters
+LONGEST_MODEL = 2_000_000
+DEEPEST = 150  # brackets in brackets, or operations in operations
+MOST_DIGITS = 400  # of a number, and the largest n in 1en
+HIGHEST_POWER = 1_000  # with powers of powers multiplied out
+MOST_WRITTEN_OUT = 20_000  # the names and operations that ranges and products stand for
+MOST_NODES = 20_000
+MOST_EDGES = 200_000
+MOST_MUTUAL = 1_000  # variables in one statement of mutual independence
+
+
+def check(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise LimitError(f"too many {what}: the limit is {limit:,}")

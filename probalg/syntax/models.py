@@ -1,0 +1,235 @@
+"""Model text to assumptions."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise, product
+from typing import cast
+
+from sympy import Expr
+
+from probalg.errors import ModelError
+from probalg.expr.names import is_number, name_text
+from probalg.model.assumptions import Assumptions, Equation
+from probalg.model.graph import Edge, Graph
+from probalg.syntax import limits
+from probalg.syntax.brackets import BRACES, leaves, unwrapped
+from probalg.syntax.formula_tokens import RELATIONS, formula_tokens
+from probalg.syntax.lexicon import Lexicon
+from probalg.syntax.parser import parse_declaration, parse_tokens, top_level
+from probalg.syntax.problems import resolve
+from probalg.syntax.ranges import Ranges, states_listed
+from probalg.syntax.scanner import Token
+from probalg.syntax.tree import Name, Node, Op, Parameter, is_op, parts_of, place, subscript
+
+_KEYWORDS = {"latent": "LATENT", "hidden": "LATENT", "unobserved": "LATENT"}
+_TEMPLATE = re.compile(r"[ijt]|.*[^\W\d][-+].*")
+
+
+def read_model(text: str) -> Assumptions:
+    """
+    >>> model = read_model("B -> A <- E; P(B) = 0.001")
+    >>> model.graph.parents_of["A"], model.facts, model.events
+    (('B', 'E'), (Equation(left=P(B), right=0.001),), {'B': 'true'})
+    """
+    structure = _Structure()
+    claims: list[Op] = []
+    for line in _lines(top_level(text, limits.LONGEST_MODEL)):
+        tree = _parse(line)
+        if tree.kind == "equations":
+            claims += [link for chain in tree.parts for link in _links(cast("Op", chain))]
+        elif tree.kind == "independence":
+            _check_lists(tree.parts[1:-2], tree.at, "_|_")
+            claims.append(tree)
+        else:
+            structure.add(tree)
+    return _with_claims(structure.assumptions(), claims)
+
+
+def _lines(items: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    ends = [i for i, item in enumerate(items) if item.type in ("NEWLINE", "SEMICOLON")]
+    for start, end in pairwise([-1, *ends, len(items)]):
+        line = _uncommented(items[start + 1 : end])
+        inner = unwrapped(line)
+        if any(item.type in ("NEWLINE", "SEMICOLON") for item in inner):
+            yield from _lines(inner)
+        elif inner:
+            yield inner
+
+
+def _uncommented(items: Sequence[Token]) -> list[Token]:
+    for item in items:
+        if item.items:
+            item.items = _uncommented(item.items)
+    return [item for item in items if item.type != "COMMENT"]
+
+
+def _parse(line: Sequence[Token]) -> Op:
+    first, kinds = line[0], {item.type for item in line}
+    kinds |= {t.type for item in line if item.type in BRACES for t in leaves(item.items)}
+    word = first.text.lower() if first.type == "WORD" else ""
+    if kinds & {*RELATIONS, "DEFINED"} and not _states_independence(line):
+        if sign := next((t for t in line if t.type in RELATIONS - {"EQUALS"}), None):
+            raise sign.error("a model holds exact equations only: write `=`")
+        tokens: list[Token] = []
+        formula_tokens(line, tokens)
+        return cast("Op", parse_tokens(tokens, "equations"))
+    if word == "positive" and len(line) == 1:
+        return parse_declaration((), [first.read_as("POSITIVE")])
+    if line[1:] and line[1].start > first.end and line[1].type in {"WORD", "QUOTED", *BRACES}:
+        if word == "uniform":
+            raise first.error("`uniform` is not supported: give each probability as a fact")
+        if word == "latent" or (word in _KEYWORDS and not any("ARROW" in k for k in kinds)):
+            return parse_declaration(line[1:], [first.read_as(_KEYWORDS[word])])
+    if line[1:] and first.text in ("P", "p") and line[1].type == "ROUND":
+        raise first.error("a probability in a model needs a value, as in `P(A) = 0.3`")
+    return parse_declaration(line)
+
+
+def _states_independence(line: Sequence[Token]) -> bool:
+    return any(t.type == "INDEPENDENT" or t.text in ("independent", "indep") for t in leaves(line))
+
+
+def _check_lists(inner: Sequence[Node], at: Token, sign: str) -> None:
+    """A bare list between two signs could also be the end of one statement and the next's start."""
+    for names in inner:
+        if len(parts_of(names)) > 1:
+            raise place(names, at).error(
+                f"this comma has two readings: write `A {sign} B; C {sign} D` for two statements, "
+                f"or `A {sign} {{B, C}} {sign} D` for one"
+            )
+
+
+class _Structure:
+    """The graph and the declared states."""
+
+    def __init__(self) -> None:
+        self.ranges = Ranges(Lexicon(Assumptions()))
+        self.nodes: dict[str, None] = {}
+        self.edges: list[Edge] = []
+        self.confounded: list[Edge] = []
+        self.latent: list[Name] = []
+        self.domains: list[tuple[Name, tuple[str, ...]]] = []
+        self.positive = False
+
+    def add(self, tree: Op) -> None:
+        if tree.kind == "positive":
+            self.positive = True
+        elif tree.kind == "latent":
+            self.latent += self.names(tree.parts[0], tree.at)
+        elif len(tree.parts) > 1:
+            self.path(tree)
+        elif is_op(parts_of(tree.parts[0])[-1], "among"):
+            self.declare(parts_of(self.ranges.write_out(tree.parts[0])), tree.at)
+        else:
+            for name in self.names(tree.parts[0], tree.at):
+                if " " in name.text and not name.quoted:
+                    raise name.at.error("this is no statement; for a lone node, use quotes")
+                self.nodes[name.primed] = None
+
+    def names(self, node: Node, at: Token) -> list[Name]:
+        if is_op(node := self.ranges.write_out(node), "and"):
+            return [name for part in parts_of(node) for name in self.names(part, at)]
+        if not isinstance(node, Name) or not node.is_bare or node.text in "+-":
+            raise place(node, at).error("expected the name of a variable")
+        if not node.quoted and _TEMPLATE.fullmatch(subscript(node.text)[1]):
+            raise node.at.error("templates are not supported: number the variables, as in X_1")
+        if not node.quoted and is_number(node.text):
+            raise node.at.error("a variable's name starts with a letter, or stands in quotes")
+        return [node]
+
+    def path(self, path: Op) -> None:
+        arrows = cast("tuple[Op, ...]", path.parts[1:])
+        lists = [path.parts[0], *(arrow.parts[0] for arrow in arrows)]
+        groups = [[name.primed for name in self.names(names, path.at)] for names in lists]
+        mentioned = [name for group in groups for name in group]
+        self.nodes.update(dict.fromkeys(mentioned))
+        limits.check(len(self.nodes), limits.MOST_NODES, "nodes")
+        # As lists, `A -> B, B -> C` would name a node twice, so its commas end statements.
+        is_split = len(set(mentioned)) < len(mentioned)
+        is_split &= all(len(parts_of(n)) == len(g) <= 2 for n, g in zip(lists, groups, strict=True))
+        if not is_split:
+            _check_lists(lists[1:-1], path.at, "->")
+        for i, arrow in enumerate(arrows):
+            left = groups[i][-1:] if is_split and i else groups[i]
+            right = groups[i + 1][:1] if is_split and i + 1 < len(arrows) else groups[i + 1]
+            count = len(self.edges) + len(self.confounded) + len(left) * len(right)
+            limits.check(count, limits.MOST_EDGES, "edges")
+            pairs = product(right, left) if arrow.kind == "back_arrow" else product(left, right)
+            (self.confounded if arrow.kind == "both_arrows" else self.edges).extend(pairs)
+
+    def declare(self, events: Sequence[Node], at: Token) -> None:
+        waiting: list[Name] = []
+        for event in events:
+            is_domain = is_op(event, "among")
+            waiting += self.names(parts_of(event)[0] if is_domain else event, at)
+            if is_domain:
+                states = tuple(states_listed(event, at))
+                if not states:
+                    raise place(event, at).error("a variable needs at least one state")
+                self.domains += [(name, states) for name in waiting]
+                waiting = []
+
+    def assumptions(self) -> Assumptions:
+        latent = self.hidden()
+        limits.check(len(self.nodes), limits.MOST_NODES, "nodes")
+        graph = Graph(self.nodes, self.edges, self.confounded, latent) if self.nodes else None
+        lexicon = Lexicon(Assumptions(tuple(self.nodes)))
+        states: dict[str, tuple[str, ...]] = {}
+        for name, listed in self.domains:
+            variable = lexicon.variable(name.primed, name.at) if graph else name.primed
+            if set(states.setdefault(variable, listed)) != set(listed):
+                raise ModelError(f"{name_text(variable)} is declared with two sets of states")
+        return Assumptions(
+            tuple(self.nodes or states), graph, positive=self.positive, states=states
+        )
+
+    def hidden(self) -> list[str]:
+        """The latent nodes. One that no edge mentions is added."""
+        namesakes = Lexicon(Assumptions(tuple(self.nodes)))
+        latent = [namesakes.find(name.primed, name.at) or name.primed for name in self.latent]
+        self.nodes.update(dict.fromkeys(latent))
+        return latent
+
+
+def _links(chain: Op) -> list[Op]:
+    """`a = b = c` as two equations. If one side is a number, each other side equals that."""
+    numbers = [side for side in chain.parts if not _has_term(side)]
+    if len(numbers) == len(chain.parts):
+        raise chain.at.error("an equation in a model needs a probability, as in `P(X=1) = 0.3`")
+    if numbers and len(chain.parts) > 2:
+        others = [side for side in chain.parts if side is not numbers[-1]]
+        return [chain.of([side, numbers[-1]]) for side in others]
+    return [chain.of(pair) for pair in pairwise(chain.parts)]
+
+
+def _has_term(node: Node) -> bool:
+    return is_op(node, "term") or any(map(_has_term, parts_of(node)))
+
+
+def _has_number(node: Node) -> bool:
+    """Whether there is a parameter, or a number beyond the 0 and 1 of `1 - P(A)`."""
+    if isinstance(node, Expr):
+        return node not in (0, 1)
+    parts = parts_of(node)[: 0 if is_op(node, "term") else 1 if is_op(node, "power") else None]
+    return isinstance(node, Parameter) or any(map(_has_number, parts))
+
+
+def _with_claims(model: Assumptions, claims: Sequence[Op]) -> Assumptions:
+    builder, trees = resolve(model, claims)
+    statements, facts, hypotheses = [], list[Equation](), list[Equation]()
+    for tree in cast("list[Op]", trees):
+        is_equation = tree.kind == "equation"
+        builder.in_fact = is_equation and (_has_number(tree) or not all(map(_has_term, tree.parts)))
+        if is_equation:
+            equation = Equation(*map(builder.expr, tree.parts))
+            (facts if builder.in_fact else hypotheses).append(equation)
+        else:
+            statements += builder.statements(tree)
+    states = builder.states
+    return replace(
+        states.extended(tuple(builder.variables.added)),
+        statements=tuple(map(states.settled_statement, statements)),
+        hypotheses=tuple(map(states.settled_equation, hypotheses)),
+        facts=tuple(map(states.settled_equation, facts)),
+    )

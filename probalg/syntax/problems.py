@@ -1,0 +1,141 @@
+"""Reading all the texts of one call as one problem."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+from sympy import Expr
+
+from probalg.errors import ParseError
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.syntax.binding import Binding
+from probalg.syntax.brackets import BRACES, leaves, unwrapped
+from probalg.syntax.builder import Builder
+from probalg.syntax.formula_tokens import RELATIONS
+from probalg.syntax.lexicon import Lexicon, lexicon_of
+from probalg.syntax.parser import parse_declaration, parse_formula, top_level
+from probalg.syntax.ranges import Ranges
+from probalg.syntax.scanner import Token
+from probalg.syntax.states import States
+from probalg.syntax.tree import Name, Node, Op, is_op, parts_of
+from probalg.syntax.trees_of import expression_tree, statement_tree, variable_name
+from probalg.syntax.variables import Variables
+
+
+class Problem(NamedTuple):
+    assumptions: Assumptions
+    expressions: tuple[Expr, ...]
+    statements: tuple[Independence, ...]
+    names: tuple[str, ...]
+
+
+class Relation(NamedTuple):
+    """The texts of the sides of `a = b ∝ c`, and the signs between them: `=`, `∝` or `≈`."""
+
+    sides: tuple[str, ...]
+    signs: tuple[str, ...]
+
+
+def resolve(model: Assumptions, trees: Iterable[Node]) -> tuple[Builder, list[Node]]:
+    """The trees in their plainest form, and a builder that knows all their names."""
+    lexicon = lexicon_of(model)
+    ranges, binding = Ranges(lexicon), Binding(lexicon)
+    plain = [binding.node(ranges.write_out(tree), {}) for tree in trees]
+    return Builder(Variables(binding), States(model)), plain
+
+
+def read(
+    assumptions: Assumptions,
+    expressions: Iterable[str | Expr] = (),
+    statements: Iterable[str | Independence] = (),
+    names: Iterable[str] = (),
+) -> Problem:
+    """Read expressions, statements of independence and names of variables against a model.
+
+    >>> problem = read(Assumptions(), ["p(a | B)", "P(~A)"])
+    >>> problem.expressions, problem.assumptions.variables, problem.assumptions.events
+    ((P(a | B), P(~A)), ('A', 'B'), {'A': 'true'})
+    """
+    given, lexicon = list(statements), lexicon_of(assumptions)
+    formulas = [_expression(expression) for expression in expressions]
+    claims = [_statement(statement) for statement in given]
+    labels = [_name(name, lexicon) for name in names]
+    builder, trees = resolve(assumptions, [*formulas, *claims, *labels])
+    rest = iter(trees)
+    built = [builder.expr(next(rest)) for _ in formulas]
+    stated = [_single(builder, cast("Op", next(rest)), statement) for statement in given]
+    variables = tuple(builder.variables.variable(cast("Name", name)) for name in rest)
+    states = builder.states
+    return Problem(
+        states.extended(tuple(builder.variables.added)),
+        tuple(map(states.settled, built)),
+        tuple(map(states.settled_statement, stated)),
+        variables,
+    )
+
+
+def _expression(expression: str | Expr) -> Node:
+    if isinstance(expression, Expr):
+        return expression_tree(expression)
+    if not isinstance(expression, str):
+        raise ParseError(f"expected text or an expression, not {type(expression).__name__}")
+    return parse_formula(expression)
+
+
+def _statement(statement: str | Independence) -> Op:
+    if isinstance(statement, Independence):
+        return statement_tree(statement)
+    tree = parse_declaration(unwrapped(top_level(statement)))
+    if tree.kind != "independence":
+        raise ParseError(
+            "expected a statement of independence, such as `A _|_ B | C`", statement, 0
+        )
+    if len(tree.parts) > 3:
+        raise tree.at.error(
+            "ask about mutual independence in parts: `A _|_ B`, and then `A, B _|_ C`"
+        )
+    return tree
+
+
+def _single(builder: Builder, tree: Op, original: str | Independence) -> Independence:
+    (statement,) = builder.statements(tree)
+    if isinstance(original, str):
+        return statement
+    cut_into, cut_out = (
+        tuple(builder.variables.variable(variable_name(name)) for name in cut)
+        for cut in (original.cut_into, original.cut_out)
+    )
+    return replace(statement, cut_into=cut_into, cut_out=cut_out)
+
+
+def _name(text: str, lexicon: Lexicon) -> Name:
+    if isinstance(text, str) and text in lexicon.variables:
+        return variable_name(text)
+    tree = parse_declaration(unwrapped(top_level(text)))
+    names = parts_of(tree.parts[0]) if is_op(tree, "path") and len(tree.parts) == 1 else ()
+    if len(names) != 1 or not isinstance(names[0], Name) or not names[0].is_bare:
+        raise ParseError("expected the name of one variable", text, 0)
+    return variable_name(names[0].primed)._replace(at=names[0].at)
+
+
+def read_relation(text: str) -> Relation:
+    """Split a text at its top-level signs. A line that starts with one has an empty first side.
+
+    >>> read_relation("$P(A=1 | B) = P(A=1, B) / P(B) \\\\propto P(A=1, B)$")
+    Relation(sides=('P(A=1 | B)', 'P(A=1, B) / P(B)', 'P(A=1, B)'), signs=('=', '∝'))
+    """
+    sides: list[list[Token]] = [[]]
+    signs: list[str] = []
+    for item in unwrapped(top_level(text)):
+        inner = list(leaves(item.items)) if item.type in BRACES else [item]
+        if len(inner) == 1 and inner[0].type in RELATIONS:
+            signs.append(inner[0].text)
+            sides.append([])
+        elif item.type != "NEWLINE" and item.typed != "&":
+            sides[-1].append(item)
+    return Relation(tuple(map(_typed, sides)), tuple(signs))
+
+
+def _typed(items: Sequence[Token]) -> str:
+    return items[0].source[items[0].start : items[-1].end] if items else ""

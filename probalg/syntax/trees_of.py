@@ -1,0 +1,65 @@
+"""Expressions and statements that were read before, as trees to be read against a new problem."""
+
+from collections.abc import Iterable
+
+from sympy import Expr, Integer
+
+from probalg.expr.arithmetic import as_written
+from probalg.expr.events import And, Do, Event, Is, Not, Style
+from probalg.expr.nodes import Minus, Over, Plus, Raised, Term, Times, Total, operands
+from probalg.model.independence import Independence
+from probalg.syntax.scanner import NOWHERE
+from probalg.syntax.tree import Binder, Name, Node, Op, op
+
+_KINDS: dict[type, str] = {Times: "times", Plus: "plus", Over: "over", Minus: "minus"}
+
+
+def expression_tree(expr: Expr) -> Node:
+    return _tree(as_written(expr))
+
+
+def _tree(expr: Expr) -> Node:
+    if isinstance(expr, Term):
+        return op("term", [_listed(expr.target), _listed(expr.given)], NOWHERE)
+    parts = [_tree(operand) for operand in operands(expr)]
+    if isinstance(expr, Total):
+        return Binder("SUM", tuple(map(_name, expr.indices)), NOWHERE).around(parts[0])
+    if isinstance(expr, Raised):
+        return op("power", [parts[0], Integer(expr.exponent)], NOWHERE)
+    return op(_KINDS[type(expr)], parts, NOWHERE) if parts else expr
+
+
+def _listed(events: Iterable[Event]) -> Op:
+    return op("and", map(_event, events), NOWHERE)
+
+
+def _event(event: Event) -> Node:
+    if isinstance(event, Is):
+        return _name(event)
+    if isinstance(event, Not | Do):
+        return op("not" if isinstance(event, Not) else "do", [_event(event.event)], NOWHERE)
+    return op("and" if isinstance(event, And) else "or", map(_event, event.parts), NOWHERE)
+
+
+def _name(atom: Is) -> Name:
+    text, style = atom.spelling, atom.style
+    if isinstance(atom.value, int):
+        # Its text would have been in quotes, or else could be read as several names.
+        quoted = not text.isidentifier() or style is Style.INDEX
+        return Name(text, NOWHERE, atom.value, quoted, style=style, counted=bool(atom.value))
+    if style in (Style.TRUE, Style.FALSE):
+        return Name(text, NOWHERE, quoted=True, sign="+-"[style is Style.FALSE], style=style)
+    return Name(text, NOWHERE, quoted=True, value=Name(atom.value, NOWHERE, quoted=True))
+
+
+def variable_name(variable: str) -> Name:
+    return Name(variable, NOWHERE, quoted=True, counted=True)
+
+
+def statement_tree(statement: Independence) -> Op:
+    left, right, given = (
+        list(map(variable_name, side))
+        for side in (statement.left, statement.right, statement.given)
+    )
+    sides = left, right, [*given, *map(_name, statement.context)]
+    return op("independence", [op("and", side, NOWHERE) for side in sides], NOWHERE)
