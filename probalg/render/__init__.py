@@ -1,0 +1,17 @@
+"""Results as LaTeX, PDF, HTML, terminal text and JSON.
+
+A result turns itself into the blocks of `document`, and `Printable` does the rest.
+"""
+
+from probalg.render.derivations import derivation_blocks, derivation_data, derivation_lines
+from probalg.render.printable import Printable
+from probalg.render.style import OutputError, Style
+
+__all__ = [
+    "OutputError",
+    "Printable",
+    "Style",
+    "derivation_blocks",
+    "derivation_data",
+    "derivation_lines",
+]

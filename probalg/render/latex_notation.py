@@ -1,0 +1,118 @@
+"""Pieces as LaTeX that needs only amsmath and amssymb, and xcolor for colour."""
+
+import re
+
+from sympy import Expr
+
+from probalg.expr.events import Is
+from probalg.expr.latex import GREEK, LatexPrinter, escape
+from probalg.render.notation import (
+    OPERATORS,
+    RELATIONS,
+    Notation,
+    greek_letter,
+    index_rows,
+    printable,
+)
+from probalg.render.pieces import CutGraph, Row, Stack
+
+_SPELLINGS = r"""
+≠ \neq  ≈ \approx  ∝ \propto  ≤ \leq  ≥ \geq  ⊥ \perp  ⫫ \perp\!\!\!\perp  → \rightarrow
+← \leftarrow  ↔ \leftrightarrow  ∈ \in  ⊆ \subseteq  ⇒ \Rightarrow  × \times  · \cdot  ∪ \cup
+∩ \cap  ¬ \neg  ∅ \emptyset  … \ldots  ∞ \infty  − -  ✓ \checkmark  ∣ \mid  ∧ \wedge  ∨ \vee
+"""
+_COMMANDS = dict(re.findall(r"(\S) (\S+)", _SPELLINGS))
+_SIGNS = _COMMANDS | {"|": r"\mid", "{": r"\{", "}": r"\}", "~": r"{\sim}", " ": r"\,"}
+_SIGNS |= {"neg": "-", "≔": ":=", "—": r"\mathrel{\text{---}}", ",": ", "}
+_LETTERS = {greek_letter(name): "\\" + name for name in sorted(GREEK) if "var" not in name}
+_LETTERS |= {"µ": r"\mu", "ς": r"\varsigma", "ϕ": r"\phi", "ϵ": r"\epsilon", "ϑ": r"\vartheta"}
+# TeX has no commands for the letters that look like Latin ones.
+_LETTERS |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
+_IN_WORDS = str.maketrans(
+    {char: rf"\ensuremath{{{command}}}" for char, command in (_COMMANDS | _LETTERS).items()}
+    | {"[": "{[}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
+)
+_LIGATURES = re.compile(r"([-',])(?=\1)")
+
+
+def safe(words: str) -> str:
+    """The words for text mode, as they are written, with signs and Greek set as mathematics."""
+    return _LIGATURES.sub(r"\1{}", escape(printable(words)).translate(_IN_WORDS))
+
+
+class LatexNotation(Notation, LatexPrinter):
+    typeset = True
+
+    def words(self, words: str) -> str:
+        return safe(words)
+
+    def inline(self, formula: str) -> str:
+        return f"${formula.strip()}$"
+
+    def sign(self, sign: str) -> str:
+        if sign == "P":
+            return self.style.probability.replace("Pr", r"\Pr")
+        if re.fullmatch(r"\^\d+", sign):
+            return self.power("", int(sign[1:]))
+        plain = sign in RELATIONS | OPERATORS or re.fullmatch(r"[()\[\];:]|-?\d+(\.\d*)?", sign)
+        text = _SIGNS.get(sign) or (sign if plain else rf"\text{{{safe(sign)}}}")
+        if sign in RELATIONS or sign in OPERATORS:
+            return f" {text} "
+        return text + " " if text[-1].isalpha() or sign == " " else text
+
+    def fence(self, sign: str) -> str:
+        return {"[": r"\Bigl[", "]": r"\Bigr]", "/": r"\Big/ "}[sign]
+
+    def brackets(self, text: str) -> str:
+        if r"frac{" in text:
+            return rf"\left({text}\right)"
+        size = r"\Big" if r"\sum" in text else r"\big" if "(" in text else ""
+        return rf"{size}l({text}{size}r)" if size else f"({text})"
+
+    def coloured(self, text: str) -> str:
+        return rf"\textcolor{{blue}}{{{text}}}" + (r"\, " if text.startswith(r"\sum") else "")
+
+    def after(self) -> str:
+        return " "
+
+    def layered(self, piece: Stack | CutGraph) -> str:
+        if isinstance(piece, Stack):
+            return rf"\frac{{{self.gathered(piece.above)}}}{{{self.gathered(piece.below)}}}"
+        marks = (r"\overline", piece.into), (r"\underline", piece.out)
+        cuts = [f"{mark}{{{','.join(map(self.name, cut))}}}" for mark, cut in marks if cut]
+        return "G_{" + r"\,".join(cuts) + "}"
+
+    def gathered(self, rows: tuple[Row, ...]) -> str:
+        lines = [self.formula(row) for row in rows]
+        if len(lines) == 1:
+            return rf"\displaystyle {lines[0]}"
+        return r"\begin{aligned} &" + r" \\ &\quad ".join(lines) + r" \end{aligned}"
+
+    def fraction(self, above: Expr, below: Expr) -> str:
+        top, bottom = (self.expr(side).replace(r"\frac{", r"\dfrac{") for side in (above, below))
+        return rf"\frac{{{top}}}{{{bottom}}}"
+
+    def sigma(self, indices: tuple[Is, ...]) -> str:
+        rows = [",".join(map(self.atom, row)) for row in index_rows(indices)]
+        below = rows[0] if len(rows) == 1 else r"\substack{" + r",\\ ".join(rows) + "}"
+        return rf"\sum_{{{below}}}"
+
+    def overlined(self, text: str) -> str:
+        return rf"\overline{{{text}}}"
+
+    def complemented(self, text: str) -> str:
+        return f"{{{text}}}^{{c}}" if text.endswith("^{c}") else text + "^{c}"
+
+    def name(self, name: str) -> str:
+        return LatexPrinter.name(self, printable(name))
+
+    def word(self, word: str) -> str:
+        if word in _LETTERS:
+            return f"{{{_LETTERS[word]}}}"
+        if word.isascii() and word.isalpha():
+            return super().word(word)
+        return rf"\textit{{{safe(word)}}}"
+
+    def state(self, state: str, variable: str) -> str:
+        text = LatexPrinter.state(self, state, variable)
+        return rf"\text{{{safe(state)}}}" if text.startswith("\\") else text

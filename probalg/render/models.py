@@ -1,0 +1,25 @@
+"""A model, as the start of a page."""
+
+from collections.abc import Sequence
+
+from probalg.model.assumptions import Assumptions
+from probalg.render.document import Block, Paragraph, Picture, Text, joined
+from probalg.render.pictures import is_legible
+
+MOST_LISTED = 30
+
+
+def model_blocks(model: Assumptions, following: Sequence[Block] = ()) -> list[Block]:
+    """Its graph, unless that is too large or `following` shows it, and what else it assumes."""
+    blocks: list[Block] = []
+    shown = any(isinstance(block, Picture) and block.graph == model.graph for block in following)
+    if model.graph and not shown and is_legible(model.graph):
+        blocks.append(Picture(model.graph))
+    assumed: list[Text] = [*model.statements, *model.hypotheses, *model.facts]
+    if len(assumed) > MOST_LISTED:
+        assumed[MOST_LISTED:] = [f"and {len(assumed) - MOST_LISTED} more"]
+    if model.positive:
+        assumed.append("no outcome has probability 0")
+    if assumed:
+        blocks.append(Paragraph((joined(assumed, "; "), "."), lead="Given:"))
+    return blocks

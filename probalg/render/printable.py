@@ -1,0 +1,118 @@
+"""The base of all public results: say what to show, and get every format."""
+
+from __future__ import annotations
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from probalg.model.assumptions import Assumptions
+from probalg.render.document import Block
+from probalg.render.style import OutputError, Style, checked_width
+
+JSON_FORMAT = 1
+TEXT_WIDTH = 100
+SUFFIXES = ".tex", ".pdf", ".html", ".txt", ".json"
+
+
+class Printable(ABC):
+    """Each format takes the options of `Style`, and a `width`: in characters for text, else in ems.
+
+    The formats are imported when first used, so that a program pays only for those it prints.
+    """
+
+    __slots__ = ()
+
+    @abstractmethod
+    def blocks(self, style: Style) -> Sequence[Block]:
+        """The result as a document."""
+
+    @abstractmethod
+    def data(self) -> Mapping[str, Any]:
+        """The result as JSON-ready data."""
+
+    def shown_model(self) -> Assumptions | None:
+        """The model that a whole page starts with."""
+        return None
+
+    def text(self, *, width: int = TEXT_WIDTH, **options: Any) -> str:
+        from probalg.render.terminal import as_text
+
+        style = Style.of(**options)
+        return as_text(self.blocks(style), style, checked_width(width, 40, "characters"))
+
+    def latex(self, standalone: bool = False, *, width: float | None = None, **options: Any) -> str:
+        from probalg.render.latex import FRAGMENT_WIDTH, PAGE_WIDTH, as_document, as_latex
+
+        style = Style.of(**options)
+        if standalone:
+            return as_document(self._page(style), style, _ems(width, PAGE_WIDTH))
+        return as_latex(self.blocks(style), style, _ems(width, FRAGMENT_WIDTH))
+
+    def html(self, *, width: float | None = None, **options: Any) -> str:
+        from probalg.render.html import PAGE_WIDTH, as_page
+
+        style = Style.of(**options)
+        return as_page(self._page(style), style, _ems(width, PAGE_WIDTH), type(self).__name__)
+
+    def pdf(self, **options: Any) -> bytes:
+        from probalg.render.pdf import compiled
+
+        return compiled(self.latex(**options, standalone=True))
+
+    def json(self) -> str:
+        return json.dumps({"format": JSON_FORMAT, **self.data()}, ensure_ascii=False, indent=2)
+
+    def save(self, path: str | os.PathLike[str], **options: Any) -> None:
+        """Write the format that the suffix names. A failure leaves an older file as it was."""
+        from probalg.formats.files import _replace
+
+        file = Path(path)
+        content = self._content(file, options)
+        try:
+            _replace(Path(os.path.realpath(file)), content)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise OutputError(f"cannot write {file}: {cause}") from None
+
+    def _content(self, file: Path, options: dict[str, Any]) -> bytes:
+        match file.suffix.lower():
+            case ".pdf":
+                return self.pdf(**options)
+            case ".tex":
+                text = self.latex(**{"standalone": True, **options})
+            case ".html":
+                text = self.html(**options)
+            case ".txt":
+                text = self.text(**options) + "\n"
+            case ".json":
+                Style.of(**options)
+                text = self.json() + "\n"
+            case _:
+                raise OutputError(
+                    f"cannot write {file}: its name must end in {', '.join(SUFFIXES)}"
+                )
+        return text.encode(errors="backslashreplace")
+
+    def _page(self, style: Style) -> list[Block]:
+        from probalg.render.models import model_blocks
+
+        blocks, model = self.blocks(style), self.shown_model()
+        return [*(model_blocks(model, blocks) if model and style.show_model else ()), *blocks]
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from probalg.render.html import PAGE_WIDTH, as_html
+
+        style = Style()
+        html = as_html(self.blocks(style), style, PAGE_WIDTH)
+        return {"text/html": html, "text/latex": self.latex(), "text/plain": self.text()}
+
+
+def _ems(width: float | None, usual: float) -> float:
+    return usual if width is None else checked_width(width, 18, "ems")
