@@ -37,10 +37,12 @@ _KINDS = (
     (patterns.codes, (2,)),
     (patterns.outcomes, (2,)),
     (patterns.weights, (2,)),
+    (patterns.mixtures, (2,)),
     (patterns.codes, (3,)),
-    (patterns.parities, (2, 2, 3)),
-    (patterns.codes, (2, 2, 4)),
-    (patterns.outcomes, (2, 2, 3)),
+    (patterns.parities, (3, 2, 2)),
+    (patterns.codes, (4, 2, 2)),
+    (patterns.outcomes, (3, 2, 2)),
+    (patterns.parities, (3, 3, 2)),
 )
 
 
@@ -55,7 +57,7 @@ class Batch:
     width: int
 
     def only(self, chosen: Cells) -> Batch:
-        weights = {family: cells[..., chosen] for family, cells in self.weights.items()}
+        weights = {family: cells.take(chosen, -1) for family, cells in self.weights.items()}
         parameters = {symbol: parts[chosen] for symbol, parts in self.parameters.items()}
         return replace(self, weights=weights, parameters=parameters, width=len(chosen))
 
@@ -83,12 +85,12 @@ class Batch:
         return batch
 
     def simplest_first(self) -> Batch:
-        """Small denominators first, and a 0 counts as untidy."""
-        size = np.zeros(self.width)
+        """Small denominators first. Zeros can satisfy a hypothesis without illustrating it."""
+        size, for_zeros = np.zeros(self.width), 20 if self.model.other_hypotheses else 1
         for family, cells in self.weights.items():
             common = np.gcd.reduce(cells.reshape(-1, self.width))
             size += (_row_totals(family, cells) // common).reshape(-1, self.width).sum(0)
-            size += (cells == 0).reshape(-1, self.width).any(0)
+            size += for_zeros * (cells == 0).reshape(-1, self.width).any(0)
         return self.only(size.argsort(kind="stable"))
 
     def example(self, i: int) -> Example:
@@ -143,9 +145,10 @@ def batches(survey: Survey, count: int, random: Random) -> Iterator[Batch]:
     for _, (pattern, choices) in zip(range(count), cycle(_KINDS), strict=False):
         chosen = _neighbourhood(model, list(survey.named), random)
         families = _families(survey, chosen)
-        wanted = {v: random.choice(choices) for family in families for v in family.variables}
-        variables = [*model.variables, *everything.named, *wanted]
-        states = {v: survey.states_of(v, wanted.get(v, 2)) for v in variables}
+        related = list(dict.fromkeys(v for family in families for v in family.variables))
+        wanted = dict(zip(random.sample(related, len(related)), cycle(choices), strict=False))
+        variables = dict.fromkeys([*model.variables, *wanted])
+        states = {v: survey.states_of(v, _size(survey, v, wanted, random)) for v in variables}
         shapes = {family: [len(states[v]) for v in family.variables] for family in families}
         if (cells := max(1, sum(map(prod, shapes.values())))) > _MOST_CELLS:
             continue
@@ -156,6 +159,11 @@ def batches(survey: Survey, count: int, random: Random) -> Iterator[Batch]:
             weights[family] = drawn + (_row_totals(family, drawn) == 0)
         parameters = {symbol: dice.randint(1, _PARTS, width) for symbol in everything.parameters}
         yield Batch(model, states, weights, parameters, width).satisfying()
+
+
+def _size(survey: Survey, variable: str, wanted: dict[str, int], random: Random) -> int:
+    """What is assumed of the fixed states need not hold for a further one."""
+    return max(wanted.get(variable, 2), len(survey.fixed(variable)) + (random.random() < 0.8))
 
 
 def _neighbourhood(model: Assumptions, focus: list[str], random: Random) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from math import prod
@@ -12,7 +12,7 @@ from sympy import Expr
 
 from probalg.errors import LimitError, ModelError
 from probalg.expr.events import Is
-from probalg.model.assumptions import Assumptions
+from probalg.model.assumptions import Assumptions, Equation
 from probalg.semantics.batches import Batch, anywhere, batches, constraints, holds
 from probalg.semantics.counterexamples import Counterexample, Example, tell_apart
 from probalg.semantics.equality import equal_in_graph
@@ -20,7 +20,7 @@ from probalg.semantics.shrinking import counterexamples
 from probalg.semantics.subgraphs import satisfying_graphs
 from probalg.semantics.survey import Survey
 
-_BATCHES, _EXACT_LOOKS = 16, 3
+_BATCHES, _EXACT_LOOKS = 20, 3
 _MOST_CASES = 256
 
 
@@ -29,13 +29,14 @@ def constrained_counterexample(
 ) -> Counterexample | None:
     survey = Survey(model, left, right)
     # A hypothesis seldom holds by luck, so a graph's random tables are then the last resort.
-    searches = (_in_batches, _in_graphs) if model.hypotheses else (_in_graphs, _in_batches)
+    searches = (_in_batches, _in_graphs) if model.other_hypotheses else (_in_graphs, _in_batches)
     return next((found for search in searches for found in search(survey)), None)
 
 
-def satisfies(candidate: Example, model: Assumptions) -> bool:
-    """Whether the statements and hypotheses hold exactly."""
-    equations = constraints(model, [family for family, _ in candidate.cells])
+def satisfies(candidate: Example, equations: Iterable[Equation] | None = None) -> bool:
+    """Whether the equations hold exactly: by default, the model's statements and hypotheses."""
+    if equations is None:
+        equations = constraints(candidate.assumptions, [family for family, _ in candidate.cells])
     return all(holds(candidate.evaluator({}), equation).all() for equation in equations)
 
 
@@ -46,7 +47,7 @@ def _in_graphs(survey: Survey) -> Iterator[Counterexample]:
         with suppress(ModelError, LimitError):
             if not equal_in_graph(left, right, replace(model, graph=graph)):
                 found = next(counterexamples(left, right, model, graph))
-                if satisfies(found, replace(model, statements=())):
+                if satisfies(found, model.hypotheses):
                     yield found
 
 
@@ -58,7 +59,7 @@ def _in_batches(survey: Survey) -> Iterator[Counterexample]:
             promising = _promising(batch, left, right, values)
             for candidate in map(promising.example, range(min(promising.width, _EXACT_LOOKS))):
                 found = tell_apart(candidate, left, right, values)
-                if found and satisfies(found, survey.assumptions):
+                if found and satisfies(found):
                     yield found
 
 

@@ -13,6 +13,7 @@ from sympy import Expr, Symbol
 from probalg.errors import ModelError
 from probalg.expr.events import Do, Is
 from probalg.expr.nodes import ONE, Term
+from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions
 from probalg.semantics.layouts import Family, States
 from probalg.semantics.survey import Survey
@@ -57,15 +58,25 @@ class Example:
         return tuple(v for v, _ in self.states if v not in self.assumptions.states)
 
     @property
-    def uniform(self) -> tuple[str, ...]:
-        """The variables that have no table."""
-        heads = {head for family, _ in self.cells if not family.regime for head in family.heads}
-        return tuple(v for v, _ in self.states if v not in heads)
+    def tables(self) -> tuple[Grid, ...]:
+        """Also those of the uniform variables that the others or the expressions speak of."""
+        states = dict(self.states)
+        shown = {*self._mentioned, *(v for family, _ in self.cells for v in family.variables)}
+        shown -= {head for family, _ in self.cells if not family.regime for head in family.heads}
+        even = [
+            (Family((v,)), (Fraction(1, len(s)),) * len(s)) for v, s in self.states if v in shown
+        ]
+        return tuple(_grid(family, cells, states) for family, cells in (*even, *self.cells))
 
     @property
-    def tables(self) -> tuple[Grid, ...]:
-        states = dict(self.states)
-        return tuple(_grid(family, cells, states) for family, cells in self.cells)
+    def uniform(self) -> tuple[str, ...]:
+        """The variables that are not in `tables`."""
+        shown = {v for table in self.tables for v in variables_in(table.title)}
+        return tuple(v for v, _ in self.states if v not in shown)
+
+    @property
+    def _mentioned(self) -> tuple[str, ...]:
+        return tuple(atom.variable for atom, _ in self.values)
 
     def value(self, expr: Expr) -> Fraction:
         """The exact value. An open value that `values` does not list is at its first state."""
@@ -114,6 +125,10 @@ class Counterexample(Example):
     right: Expr
     left_value: Fraction
     right_value: Fraction
+
+    @property
+    def _mentioned(self) -> tuple[str, ...]:
+        return variables_in(self.left) + variables_in(self.right)
 
 
 def example(

@@ -55,11 +55,12 @@ def undetermined(
 ) -> Undetermined | None:
     """Evidence that no formula in the allowed terms, at any values, gives the query.
 
-    None is no claim. It is the answer under hypotheses, and past the limit on work.
+    None is no claim. It is the answer past the limit on work, and under hypotheses other than
+    independencies.
     """
     from probalg.semantics.gradients import GradientTest
 
-    if assumptions.hypotheses:
+    if assumptions.other_hypotheses:
         return None
     try:
         test = GradientTest(query, list(map(_at_all_values, allowed)), assumptions)

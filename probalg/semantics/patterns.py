@@ -47,6 +47,20 @@ def codes(sizes: Sequence[int], width: int, random: RandomState, positive: bool)
     return _counted(sizes, outcomes, 1) + positive
 
 
+def mixtures(sizes: Sequence[int], width: int, random: RandomState, positive: bool) -> Cells:
+    """One code where some variable is in some state, and another code where it is not."""
+    inside = np.zeros((*sizes, width), bool)
+    switch = random.randint(len(sizes), size=width)
+    for axis, size in enumerate(sizes):
+        states = np.arange(size).reshape(-1, *[1] * (len(sizes) - axis))
+        inside |= (switch == axis) & (states == random.randint(size, size=width))
+    first, second = (codes(sizes, width, random, False) for _ in range(2))
+    # A plain independent half leaves most statements intact.
+    plain = max(1, first[..., 0].sum() // prod(sizes))
+    mixed: Cells = np.where(inside, first, np.where(random.rand(width) < 0.5, plain, second))
+    return mixed + positive
+
+
 def outcomes(sizes: Sequence[int], width: int, random: RandomState, positive: bool) -> Cells:
     """Each variable as any function of up to eight equally likely outcomes."""
     present = np.arange(8)[:, None] < random.choice([2, 3, 4, 4, 4, 5, 6, 6, 8], width)

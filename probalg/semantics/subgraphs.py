@@ -25,18 +25,13 @@ def arrows_of(graph: Graph) -> list[Arrow]:
     return [(edge, False) for edge in graph.edges] + [(pair, True) for pair in graph.confounded]
 
 
-def shows(graph: Graph, statement: Independence) -> bool:
-    """Whether the graph separates the statement's sides, in all contexts alike."""
-    return graph.separated(*map(graph.mask, (statement.left, statement.right, statement.observed)))
-
-
 def satisfying_graphs(model: Assumptions, focus: Sequence[str], random: Random) -> Iterator[Graph]:
     """Different graphs with as many arrows as the statements allow, inside the model's own.
 
     Arrows near the variables of `focus` are tried first.
     """
     nodes = model.graph.nodes if model.graph else model.variables
-    allowed = _may_be_adjacent(nodes, model.statements)
+    allowed = _may_be_adjacent(nodes, model.premises)
     starts = [nodes.index(variable) for variable in focus] or [0]
     patience, seen = _PATIENCE, set()
     for attempt in range(_MOST_GRAPHS):
@@ -47,10 +42,10 @@ def satisfying_graphs(model: Assumptions, focus: Sequence[str], random: Random) 
             wanted = _wanted_arrows(nodes, allowed, random.choice(starts), attempt, random)
         graph, kept = Graph(nodes), list[Arrow]()
         for arrow in wanted:
-            if (patience := patience - len(nodes) - len(kept) - len(model.statements)) < 0:
+            if (patience := patience - len(nodes) - len(kept) - len(model.premises)) < 0:
                 break
             grown = with_arrows(nodes, [*kept, arrow])
-            if all(shows(grown, statement) for statement in model.statements):
+            if all(map(grown.shows, model.premises)):
                 graph = grown
                 kept.append(arrow)
         if graph not in seen:

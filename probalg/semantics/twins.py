@@ -69,7 +69,7 @@ def _checked(
         differ = evaluate.compare(evaluate(expr), other(expr))[1]
         if differ.cells.any() != (expr is query):
             return None
-    if not all(satisfies(example, first.assumptions) for example in (first, second)):
+    if not (satisfies(first) and satisfies(second)):
         return None
     values = tuple(evaluate.values_at(differ).items())
     return replace(first, values=values), replace(second, values=values)
