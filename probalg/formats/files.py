@@ -1,0 +1,89 @@
+"""Model files: bytes in, bytes out."""
+
+import gzip
+import os
+import shutil
+import zlib
+from pathlib import Path
+
+from probalg.errors import ModelError
+from probalg.formats.limits import MOST, check_limit
+from probalg.formats.texts import from_text, to_text
+from probalg.model.assumptions import Assumptions
+
+_FORMATS = {
+    ".bif": "bif",
+    ".bifxml": "xmlbif",
+    ".xmlbif": "xmlbif",
+    ".xml": "xmlbif",
+    ".net": "hugin",
+    ".dagitty": "dagitty",
+    ".dot": "dot",
+    ".gv": "dot",
+}
+# A model has too few words to tell one legacy code page from another.
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def load(path: str | os.PathLike[str]) -> Assumptions:
+    """The model in a file. Its suffix counts only if its content does not show the format."""
+    file = Path(path)
+    try:
+        text = _decoded(_content(file))
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise ModelError(f"cannot read {file}: {_cause(error)}") from None
+    if not text.strip():
+        raise ModelError(f"{file} is empty")
+    return from_text(text, _format_of(file))
+
+
+def save(model: Assumptions, path: str | os.PathLike[str]) -> None:
+    """Write the format that the suffix names. A failure leaves an older file as it was."""
+    file = Path(path)
+    data = to_text(model, _format_of(file)).encode()
+    check_limit(len(data), "bytes")
+    if file.suffix.lower() == ".gz":
+        data = gzip.compress(data, compresslevel=6, mtime=0)
+    try:
+        _replace(Path(os.path.realpath(file)), data)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"cannot write {file}: {_cause(error)}") from None
+
+
+def _format_of(file: Path) -> str:
+    return _FORMATS.get(Path(file.name.lower().removesuffix(".gz")).suffix, "probalg")
+
+
+def _cause(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)
+
+
+def _content(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        packed = stream.peek().startswith(_GZIP_MAGIC)
+        data = (gzip.GzipFile(fileobj=stream) if packed else stream).read(MOST["bytes"] + 1)
+    check_limit(len(data), "bytes")
+    return data
+
+
+def _decoded(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=MOST["bytes"], include_encodings=_ENCODINGS)
+    if not found["encoding"]:
+        raise ValueError("it is not a text file")
+    return data.decode(found["encoding"]).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _replace(file: Path, data: bytes) -> None:
+    if file.exists() and not file.is_file():
+        raise ValueError("it is not a regular file")
+    draft = file.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        draft.write_bytes(data)
+        if file.exists():
+            shutil.copymode(file, draft)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,135 @@
+"""probalg's own model text."""
+
+import decimal
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from sympy import Expr, Symbol
+
+from probalg.errors import LimitError, ModelError, ParseError
+from probalg.expr.events import Is
+from probalg.expr.names import name_text, state_text
+from probalg.expr.text import Printer
+from probalg.formats.network import configurations
+from probalg.formats.tokens import check_quotable
+from probalg.model.assumptions import Assumptions
+from probalg.model.graph import Graph
+from probalg.syntax import read_model as read
+from probalg.syntax.limits import LONGEST_MODEL
+
+__all__ = ["graph_lines", "lines_beside_graph", "read", "write"]
+
+_WHOLE = re.compile("0|[1-9][0-9]*")
+# Enough digits to add any floats without rounding.
+_EXACT = decimal.Context(prec=400)
+
+
+@lru_cache(maxsize=8192)
+def _name(name: str) -> str:
+    """Model text has more keywords than formulas do, so the reader says what needs quotes."""
+    check_quotable(name)
+    text = name_text(name)
+    try:
+        plain = read(f"{text}; {text} in {{0}}; P({text}=0) = 1").graph == Graph([name])
+    except (ParseError, ModelError):
+        plain = False
+    return text if plain else f'"{name}"'
+
+
+class _Printer(Printer):
+    def expr(self, expr: Expr) -> str:
+        return name_text(expr.name) if isinstance(expr, Symbol) else super().expr(expr)
+
+    def name(self, name: str) -> str:
+        return _name(name)
+
+    def state(self, state: str, variable: str) -> str:
+        if _WHOLE.fullmatch(state):
+            return state
+        return f'"{state}"' if state_text(state, variable) != state else _name(state)
+
+
+_printer = _Printer()
+
+
+def write(model: Assumptions) -> list[str]:
+    lines = [*(graph_lines(model.graph) if model.graph else ()), *_claims(model)]
+    _check_reads_back(lines, model)
+    size = sum(len(line) + 1 for line in lines)
+    for line in _table_facts(model):
+        lines.append(line)
+        size += len(line) + 1
+        if size > LONGEST_MODEL:
+            raise LimitError(
+                f"as facts, the tables take more than {LONGEST_MODEL:,} characters: write BIF"
+            )
+    return lines or ["# No assumptions."]
+
+
+def lines_beside_graph(model: Assumptions, graph: Graph) -> list[str]:
+    if lines := list(_claims(model)):
+        _check_reads_back([*graph_lines(graph), *lines], model)
+    return lines
+
+
+def graph_lines(graph: Graph) -> Iterator[str]:
+    linked = {node for edge in graph.edges + graph.confounded for node in edge}
+    alone = [node for node in graph.nodes if node not in linked]
+    # The order of the nodes shows in every factorization, so list them if the edges change it.
+    keeps_order = Graph(alone, graph.edges, graph.confounded).nodes == graph.nodes
+    yield from map(_name, alone if keeps_order else graph.nodes)
+    yield from (f"{_name(a)} -> {_name(b)}" for a, b in graph.edges)
+    yield from (f"{_name(a)} <-> {_name(b)}" for a, b in graph.confounded)
+    yield from (f"latent {_name(node)}" for node in graph.latent)
+
+
+def _claims(model: Assumptions) -> Iterator[str]:
+    for variable, states in model.states.items():
+        if variable not in model.events or tuple(states) != ("true", "false"):
+            listed = ", ".join(_printer.state(state, variable) for state in states)
+            yield f"{_name(variable)} in {{{listed}}}"
+    if model.positive:
+        yield "positive"
+    for statement in model.statements:
+        # Written bare, a fixed true state would read as all of the variable's values.
+        context = tuple(atom.written() for atom in statement.context)
+        yield replace(statement, context=context).written(_printer, "_|_")
+    for left, right in model.hypotheses + model.facts:
+        yield f"{_printer(left)} = {_printer(right)}"
+
+
+def _check_reads_back(lines: Sequence[str], model: Assumptions) -> None:
+    try:
+        back = read("\n".join(lines))
+    except (ParseError, ModelError) as error:
+        raise ModelError(f"model text cannot hold this model: {error}") from None
+    for part in ("graph", "states", "events", "positive", "statements", "hypotheses", "facts"):
+        if getattr(back, part) != getattr(model, part):
+            raise ModelError(f"model text cannot hold this model: `{part}` would change")
+
+
+def _table_facts(model: Assumptions) -> Iterator[str]:
+    for variable, (parents, cells) in model.tables.items():
+        atoms = {
+            name: [_printer.atom(Is(name, state)) for state in model.states[name]]
+            for name in (variable, *parents)
+        }
+        rows = zip(*[iter(cells)] * len(atoms[variable]), strict=True)
+        for labels, row in zip(configurations(atoms, parents), rows, strict=True):
+            given = f" | {', '.join(labels)}" if labels else ""
+            for atom, digits in zip(atoms[variable], _exact(row), strict=True):
+                yield f"P({atom}{given}) = {digits}"
+
+
+def _exact(row: Sequence[float]) -> list[str]:
+    """Facts are exact, so the largest cell takes up what the floats miss of 1.
+
+    >>> _exact([1 / 3, 2 / 3, 0.0])
+    ['0.3333333333333333', '0.6666666666666667', '0']
+    """
+    with decimal.localcontext(_EXACT):
+        cells = [decimal.Decimal(repr(abs(cell))) for cell in row]
+        cells[row.index(max(row))] += 1 - sum(cells)
+        return [f"{cell.normalize():f}" for cell in cells]
