@@ -109,6 +109,8 @@ class Reasoner:
         if peeled := Peeling(self.premises, self.graph, self.witness).argument(goal):
             yield peeled
         relevant = self._relevant(goal.variables)
+        if peeled and relevant.bit_count() > MOST_VARIABLES:
+            return
         if relevant not in self._consequences:
             self._consequences[relevant] = self._saturated(relevant)
         known = self._consequences[relevant]

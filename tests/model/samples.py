@@ -61,7 +61,7 @@ def separated_by_networkx(model, claim):
     dag = nx.DiGraph(list(model.edges))
     dag.add_nodes_from(model.nodes)
     dag.add_edges_from((pair, end) for pair in model.confounded for end in pair)
-    dag.remove_edges_from([*dag.in_edges(claim.cut_into), *dag.out_edges(claim.cut_out)])
+    dag.remove_edges_from([*dag.in_edges([*claim.cut_into]), *dag.out_edges([*claim.cut_out])])
     return nx.is_d_separator(dag, set(claim.left), set(claim.right), set(claim.observed))
 
 
