@@ -17,7 +17,6 @@ from probalg.rules.licensed import Licence
 from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Step, make_step
 
-
 Build = Callable[[Sequence[Expr]], Expr]
 
 

@@ -65,12 +65,12 @@ def doubts(step: Step, assumptions: Assumptions) -> tuple[bool, bool]:
     """Whether the step removes, and whether it brings in, a divisor that may always be zero."""
     gone = new = False
     for swap in swaps(step.marked):
-        old_doubts, new_doubts = (set(_doubtful(side, assumptions)) for side in swap.operands)
+        old_doubts, new_doubts = (set(doubtful(side, assumptions)) for side in swap.operands)
         gone, new = gone or bool(old_doubts - new_doubts), new or bool(new_doubts - old_doubts)
     return gone, new
 
 
-def _doubtful(expr: Expr, assumptions: Assumptions) -> Iterator[Hashable]:
+def doubtful(expr: Expr, assumptions: Assumptions) -> Iterator[Hashable]:
     for node in walk(expr):
         if isinstance(node, Term) and not possible(node.given, assumptions):
             yield node.key[1]

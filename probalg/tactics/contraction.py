@@ -52,7 +52,7 @@ def contracted(work: Calculation, acting: bool = False) -> Calculation:
         before = size(work.result)
         work = drop_irrelevant(_contract(work, acting))
         if not acting:
-            work = work_out_terms(work, lambda term: fewest_actions(term, work.assumptions))
+            work = work_out_terms(work, partial(fewest_actions, assumptions=work.assumptions))
         if size(work.result) >= before:
             return work
 

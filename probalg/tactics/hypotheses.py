@@ -5,12 +5,12 @@ from itertools import islice, product
 
 from sympy import Expr
 
+from probalg.expr.events import atoms
 from probalg.expr.nodes import Term, map_operands, walk
 from probalg.expr.scope import free_atoms, substitute
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Swap
-from probalg.expr.events import atoms
 
 MOST_USES = 8
 

@@ -37,9 +37,9 @@ def sum_by_joining(work: Calculation, acting: bool = False) -> Calculation | Non
             chosen = monomial.terms(group)
             targets = {event for term in chosen.values() for event in term.target}
             inside = [i for i, places in monomial.users.items() if set(places) <= set(group)]
-            if targets.intersection(inside) and (one := _join(work, monomial, chosen, acting)):
-                if smaller := summed_out(one):
-                    return smaller
+            one = _join(work, monomial, chosen, acting) if targets.intersection(inside) else None
+            if one and (smaller := summed_out(one)):
+                return smaller
     return None
 
 

@@ -70,16 +70,18 @@ def _markings(
     for rule, swapped in options.items():
         choices = [[*swapped.get(t, ()), *[t] * (_signature(t) in wanted)] for t in own]
         for chosen in islice(product(*choices), MOST_COMBINATIONS):
-            picks = iter(chosen)
-            marked = map_terms(source, lambda _, picks=picks: next(picks))
             if any(isinstance(pick, Swap) for pick in chosen):
-                yield rule, marked
+                yield rule, _with_terms(source, iter(chosen))
     if wanted < _signatures(source):
         marked = mark_cancellations(source)
         if Rule.CANCELLATION in rules and next(swaps(marked), None) is not None:
             yield Rule.CANCELLATION, marked
         summed = summed_out(Calculation(source, assumptions))
         yield from ((s.rule, s.marked) for s in (summed.steps if summed else ()) if s.rule in rules)
+
+
+def _with_terms(expr: Expr, replacements: Iterator[Expr]) -> Expr:
+    return map_terms(expr, lambda _: next(replacements))
 
 
 def _expansions(

@@ -45,14 +45,14 @@ def in_joints(work: Calculation, order: Sequence[str]) -> Calculation:
     """The normal form in joints. Variables late in `order` are split off first."""
     work = work_out_terms(work, lambda term: to_conjunctions(term, work.assumptions))
     work = _carry_out_sums(split_joints(work, order), order)
-    while (fewer := rewrite_terms(work, Rule.COMPLEMENT, _without_last_state(work))) is not work:
+    while (fewer := _without_last_states(work)) is not work:
         work = _carry_out_sums(split_joints(fewer, order), order)
     return work
 
 
 def in_pruned_tables(work: Calculation) -> Calculation:
     work = cancelled(in_tables(work))
-    work = rewrite_terms(work, Rule.COMPLEMENT, _without_last_state(work))
+    work = _without_last_states(work)
 
     def prune(part: Calculation) -> Calculation:
         if not isinstance(part.result, Total):
@@ -110,7 +110,7 @@ def _peeled(joint: Term, order: Sequence[str], assumptions: Assumptions) -> list
 
     def loosens(event: Event) -> bool:
         link = Term([event], without(core, [event]) + joint.given)
-        return pruned(link, assumptions) != link
+        return len(pruned(link, assumptions).given) < len(link.given)
 
     while event := next(filter(loosens, reversed(core)), None):
         core = without(core, [event])
@@ -118,24 +118,25 @@ def _peeled(joint: Term, order: Sequence[str], assumptions: Assumptions) -> list
     return [core, *peeled]
 
 
-def _without_last_state(work: Calculation):
-    states, at = work.assumptions.states, work.assumptions.at
+def _without_last_states(work: Calculation) -> Calculation:
+    """P(~A, B) = P(B) - P(A, B), so that the terms that are left are unrelated."""
+    assumptions = work.assumptions
+
+    def others(event: Event) -> list[Event]:
+        if not isinstance(event, Is):
+            return [assumptions.complement(event)]
+        *states, last = assumptions.states.get(event.variable, ("",))
+        return [assumptions.at(event.variable, state) for state in states if event.value == last]
 
     def change(term: Term) -> Expr:
-        for event in term.target if is_plain(term.events, work.assumptions) else ():
-            rest = without(term.target, [event])
-            if not isinstance(event, Is):
-                others = [work.assumptions.complement(event)]
-            elif event.variable in states and event.value == states[event.variable][-1]:
-                others = [at(event.variable, state) for state in states[event.variable][:-1]]
-            else:
-                continue
-            if others:
-                taken = (Minus(Term((*rest, other), term.given)) for other in others)
-                return plus([Term(rest, term.given) if rest else ONE, *taken])
-        return term
+        event = next(filter(others, term.target), None)
+        if event is None or not is_plain(term.events, assumptions):
+            return term
+        rest = without(term.target, [event])
+        taken = (Minus(Term((*rest, other), term.given)) for other in others(event))
+        return plus([Term(rest, term.given) if rest else ONE, *taken])
 
-    return change
+    return rewrite_terms(work, Rule.COMPLEMENT, change)
 
 
 def _carry_out_sums(work: Calculation, order: Sequence[str]) -> Calculation:

@@ -11,7 +11,7 @@ from functools import partial
 from sympy import Expr
 
 from probalg.errors import LimitError, NotDerivable, RuleError, Undecided
-from probalg.expr.nodes import ONE, Over, Term, map_operands, operands, terms, times
+from probalg.expr.nodes import ONE, Over, Term, map_operands, terms, times
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import shape
@@ -22,7 +22,7 @@ from probalg.tactics.hypotheses import by_hypotheses
 from probalg.tactics.justify import justify
 from probalg.tactics.normal_form import by_cases, in_joints, in_pruned_tables, only_joints
 from probalg.tactics.orders import orders
-from probalg.tactics.rewriting import cancelled, rearranged, tidy
+from probalg.tactics.rewriting import cancelled, rearranged
 from probalg.tactics.shorten import ending_at, folded, shortened
 
 ALGEBRA = (Rule.CANCELLATION, Rule.LINEARITY, Rule.CASES, Rule.ALGEBRA, Rule.REARRANGEMENT)
@@ -124,7 +124,8 @@ def _respelt(work: Calculation, allowed: Collection[Rule]) -> Calculation:
             continue
 
         def build(lines: Iterable[Expr], marked: Expr = step.marked) -> Expr:
-            return map_swaps(marked, lambda _, lines=iter(lines): next(lines))
+            remaining = iter(lines)
+            return map_swaps(marked, lambda _: next(remaining))
 
         result = ending_at(result.alongside(build, parts), step.expr)
     return result

@@ -22,7 +22,7 @@ from probalg.expr.nodes import (
     walk,
 )
 from probalg.rules.calculation import Calculation
-from probalg.rules.shape import shape
+from probalg.rules.shape import Shape, shape
 from probalg.rules.step import Rule, Swap, new_line, swaps
 
 
@@ -144,8 +144,8 @@ def mark_cancellations(expr: Expr) -> Expr:
     return expr if rest == [above, below] else from_fraction(*rest)
 
 
-def _take(side: Sequence[Expr], wanted: Counter[object]) -> tuple[list[Expr], list[Expr]]:
-    taken, left = [], []
+def _take(side: Sequence[Expr], wanted: Counter[Shape]) -> tuple[list[Expr], list[Expr]]:
+    taken, left = list[Expr](), list[Expr]()
     for factor in side:
         wanted[shape(factor)] -= 1
         (taken if wanted[shape(factor)] >= 0 else left).append(factor)

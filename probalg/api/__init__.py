@@ -1,0 +1,1 @@
+"""The public calls and results: plain data, joined with reading and display."""

@@ -1,0 +1,100 @@
+"""The lists that calls take: names, rules and allowed terms."""
+
+import difflib
+import re
+from collections.abc import Iterable
+
+from sympy import Expr
+
+from probalg.errors import ModelError, RuleError
+from probalg.expr.nodes import Term, terms
+from probalg.model.assumptions import Assumptions
+from probalg.rules.step import Rule
+from probalg.syntax import read
+from probalg.syntax.lists import read_list
+from probalg.tactics.allowed import Allowed
+
+Using = str | Expr | Iterable[str | Expr] | None
+
+_KEYWORDS = "tables", "observed"
+_OTHER_NAMES = {
+    Rule.DEFINITION: "definition, definition of conditional probability, conditioning",
+    Rule.CHAIN: "chain, product, multiplication",
+    Rule.BAYES: "Bayes",
+    Rule.MARGINALIZATION: "marginalisation, marginalize, sum",
+    Rule.TOTAL_PROBABILITY: "LOTP",
+    Rule.NORMALIZATION: "normalisation",
+    Rule.ADDITION: "inclusion-exclusion, union",
+    Rule.INDEPENDENCE: "conditional independence, d-separation",
+    Rule.FACTORIZATION: "factorisation",
+    Rule.DO_1: "rule 1",
+    Rule.DO_2: "rule 2",
+    Rule.DO_3: "rule 3",
+    Rule.CANCELLATION: "cancel",
+    Rule.REARRANGEMENT: "rearrange, reorder, rename, move factors",
+}
+
+
+def _gist(name: str) -> str:
+    return re.sub(
+        r"\b(the|of|rule|law|theorem)\b|['’]s\b|[\W_]", "", name.lower().replace("_", " ")
+    )
+
+
+_RULES = {
+    _gist(name): rule for rule in Rule for name in (rule, *_OTHER_NAMES.get(rule, rule).split(", "))
+}
+
+
+def rule_named(name: str) -> Rule:
+    """
+    >>> rule_named("bayes"), rule_named("Law of total probability")
+    ("Bayes' rule", 'total probability')
+    """
+    if (gist := _gist(str(name))) in _RULES:
+        return _RULES[gist]
+    close = difflib.get_close_matches(gist, _RULES, n=1)
+    hint = f'did you mean "{_RULES[close[0]]}"?' if close else f"the rules are {', '.join(Rule)}"
+    raise RuleError(f'there is no rule called "{name}"; {hint}')
+
+
+def rules_named(names: str | Iterable[str] | None) -> tuple[Rule, ...]:
+    if names is None:
+        return tuple(Rule)
+    found: list[Rule] = []
+    for name in names.split(",") if isinstance(names, str) else names:
+        is_family = _gist(str(name)) == "docalculus"
+        found += [Rule.DO_1, Rule.DO_2, Rule.DO_3] if is_family else [rule_named(name)]
+    return tuple(found)
+
+
+def listed(items: str | Iterable[str] | None) -> list[str]:
+    """The items of a list, or of one text with commas between them."""
+    return list(read_list(items) if isinstance(items, str) else items or ())
+
+
+def read_with_allowed(
+    assumptions: Assumptions, query: str | Expr, using: Using
+) -> tuple[Expr, Allowed]:
+    """The query, and the terms that `using` allows, read as one problem."""
+    given = [using] if isinstance(using, str | Expr) else list(using or ())
+    items = [i for item in given for i in (read_list(item) if isinstance(item, str) else [item])]
+    words = [item.strip().lower() if isinstance(item, str) else "" for item in items]
+    texts = [item for item, word in zip(items, words, strict=True) if word not in _KEYWORDS]
+    problem = read(assumptions, [query, *texts])
+    (asked, *offered), graph = problem.expressions, problem.assumptions.graph
+    if using is None:
+        if graph is None:
+            raise ModelError(
+                "without a graph there are no tables to derive from; "
+                "say with `using` which terms the answer may contain"
+            )
+        causal = graph.has_hidden_causes or any(term.actions for term in terms(asked))
+        words = ["observed" if causal else "tables"]
+    elif not items:
+        raise ModelError("`using` lists no term")
+    for expr in offered:
+        if not isinstance(expr, Term):
+            raise ModelError(f"`using` takes single terms, and {expr} is none")
+    found = tuple(term for expr in offered for term in terms(expr))
+    return asked, Allowed(problem.assumptions, found, "tables" in words, "observed" in words)

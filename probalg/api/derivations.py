@@ -1,0 +1,205 @@
+"""Derivations, and the calls that make one from a single expression."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sympy import Expr
+
+from probalg.api.arguments import Using, listed, read_with_allowed, rule_named
+from probalg.api.expressions import ExprLike, Parameters
+from probalg.api.models import Model, ModelLike, assumptions_of
+from probalg.errors import RuleError
+from probalg.expr.nodes import Term
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.render import Printable, Style, derivation_data, derivation_lines
+from probalg.render.closings import factorization_blocks, proportion_line
+from probalg.render.document import Block, Equations
+from probalg.rules.calculation import Calculation
+from probalg.rules.proportion import Proportion
+from probalg.rules.step import Step
+from probalg.syntax import read
+from probalg.tactics.by_hand import apply_rule, by_any_rule, under
+from probalg.tactics.derive import derived
+from probalg.tactics.factorize import factorized, parameter_counts, unused_statements
+from probalg.tactics.sanity import check_defined
+from probalg.tactics.simplify import simplified
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Derivation(Printable):
+    """Lines that equal `start`, each by one checked rule. The methods carry it on."""
+
+    _work: Calculation
+    _proportion: Proportion | None = field(default=None, kw_only=True)
+
+    @property
+    def start(self) -> Expr:
+        return self._work.start
+
+    @property
+    def steps(self) -> tuple[Step | Proportion, ...]:
+        return (*self._work.steps, self._proportion) if self._proportion else self._work.steps
+
+    @property
+    def result(self) -> Expr:
+        return self._proportion.expr if self._proportion else self._work.result
+
+    @property
+    def model(self) -> Model:
+        """The model, with the names that this problem made events."""
+        return Model(self._work.assumptions)
+
+    def verify(self) -> None:
+        """Replay every step through the kernel; raise `RuleError` at the first bad one."""
+        self._work.verify()
+        if self._proportion:
+            self._proportion.verify()
+            if self._proportion.before != self._work.result:
+                raise RuleError(f"the last line does not follow {self._work.result}")
+
+    def apply(
+        self,
+        rule: str,
+        at: ExprLike | None = None,
+        *,
+        to: ExprLike | None = None,
+        over: str | Iterable[str] = (),
+    ) -> Derivation:
+        """Apply a rule to the part `at`, or wherever it applies.
+
+        `to` says what the part becomes, and `over` which variables the rule is to use.
+
+        >>> begin("P(A)").apply("marginalization", over="B").apply("chain rule", over="B").result
+        sum_{B}(P(B) * P(A | B))
+        """
+        texts = {role: text for role, text in (("at", at), ("to", to)) if text is not None}
+        work, expressions, names = self._reading(list(texts.values()), listed(over))
+        parts = dict(zip(texts, expressions, strict=True))
+        done = apply_rule(work, rule_named(rule), parts.get("at"), parts.get("to"), names)
+        return Derivation(done.concluded())
+
+    def then(self, line: ExprLike) -> Derivation:
+        """Add a line that one rule gives, whichever rule it is."""
+        work, (expr,), _ = self._reading([line])
+        return Derivation(by_any_rule(work, expr).concluded())
+
+    def simplify(self) -> Derivation:
+        return Derivation(simplified(self._reading([])[0]))
+
+    def factorize(self, *, order: str | Iterable[str] | None = None) -> Factorization:
+        work, _, names = self._reading([], listed(order))
+        return Factorization(factorized(work, None if order is None else names))
+
+    def derive(self, *, using: Using = None) -> Derivation:
+        work = self._reading([])[0]
+        _, allowed = read_with_allowed(work.assumptions, work.result, using)
+        return Derivation(derived(under(work, allowed.assumptions), allowed))
+
+    def _reading(
+        self, texts: Sequence[ExprLike], names: Sequence[str] = ()
+    ) -> tuple[Calculation, tuple[Expr, ...], tuple[str, ...]]:
+        if self._proportion:
+            raise RuleError("a derivation that ends in a proportionality cannot be carried on")
+        problem = read(self._work.assumptions, texts, names=names)
+        for expr in problem.expressions:
+            check_defined(expr, problem.assumptions)
+        return under(self._work, problem.assumptions), problem.expressions, problem.names
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        if self._proportion is None:
+            return [Equations(derivation_lines(self._work, style))]
+        lines = derivation_lines(self._work, style) if self._work.lines else ()
+        return [Equations((*lines, proportion_line(self._proportion, self.start, lines)))]
+
+    def data(self) -> Mapping[str, Any]:
+        data = derivation_data(self._work)
+        if last := self._proportion:
+            data["steps"].append({"expr": str(last.expr), "rule": last.rule, "assumes": []})
+        return data | {"result": str(self.result)}
+
+    def shown_model(self) -> Assumptions:
+        return self._work.assumptions
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Derivation) and (self.start, self.steps) == (
+            other.start,
+            other.steps,
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.start, self.result))
+
+    def __repr__(self) -> str:
+        sign = "∝" if self._proportion and self.result is self._proportion.kept else "="
+        return f"<{type(self).__name__} {self.start} {sign} {self.result}>"
+
+
+class Factorization(Derivation):
+    """A derivation that ends in a product of tables."""
+
+    @property
+    def parameters(self) -> Parameters:
+        return Parameters(parameter_counts(self.result, self._work.assumptions))
+
+    @property
+    def unused(self) -> tuple[Independence, ...]:
+        """The model's statements about these variables that the product does not encode."""
+        return unused_statements(self._work)
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        if not isinstance(self.start, Term):
+            return super().blocks(style)
+        return [*super().blocks(style), *factorization_blocks(self.parameters.counts, self.unused)]
+
+    def data(self) -> Mapping[str, Any]:
+        if not isinstance(self.start, Term):
+            return super().data()
+        counts = {"parameters": int(self.parameters), "counts": self.parameters.counts}
+        return {**super().data(), **counts, "unused": list(map(str, self.unused))}
+
+
+def _begun(expr: Expr, assumptions: Assumptions) -> Calculation:
+    check_defined(expr, assumptions)
+    return Calculation(expr, assumptions)
+
+
+def begin(expr: ExprLike, model: ModelLike = None) -> Derivation:
+    """A derivation with no steps yet, to apply rules to by hand."""
+    problem = read(assumptions_of(model), [expr])
+    return Derivation(_begun(problem.expressions[0], problem.assumptions))
+
+
+def factorize(
+    expr: ExprLike, model: ModelLike = None, *, order: str | Iterable[str] | None = None
+) -> Factorization:
+    """The chain rule, and then every drop that the model licenses.
+
+    >>> factorize("P(A, B, C)", "A -> B -> C", order="C, B, A").result
+    P(C) * P(B | C) * P(A | B)
+    """
+    return begin(expr, model).factorize(order=order)
+
+
+def simplify(expr: ExprLike, model: ModelLike = None) -> Derivation:
+    """A derivation to the smallest form: the fewest terms, then the fewest names.
+
+    >>> simplify("sum_b P(A | b, K) P(b | K)").result
+    P(A | K)
+    """
+    return begin(expr, model).simplify()
+
+
+def derive(query: ExprLike, model: ModelLike = None, *, using: Using = None) -> Derivation:
+    """A derivation to a formula in the allowed terms; raises `NotDerivable` if there is none.
+
+    `using` lists terms, `"tables"` or `"observed"`.
+
+    >>> derive("P(Y | do(X))", "X <- Z -> Y; X -> Y").result
+    sum_{Z}(P(Y | X, Z) * P(Z))
+    """
+    asked, allowed = read_with_allowed(assumptions_of(model), query, using)
+    return Derivation(derived(_begun(asked, allowed.assumptions), allowed))

@@ -1,0 +1,110 @@
+"""Reading, building and counting expressions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+from sympy import Expr
+
+from probalg.api.models import ModelLike, assumptions_of
+from probalg.errors import ParseError
+from probalg.expr.arithmetic import expand
+from probalg.expr.latex import latex_text
+from probalg.expr.nodes import Term
+from probalg.render import Printable, Style
+from probalg.render.closings import factorization_blocks
+from probalg.render.document import Block, Paragraph
+from probalg.syntax import read
+from probalg.tactics.factorize import parameter_counts
+
+ExprLike: TypeAlias = str | Expr
+
+
+def parse(text: ExprLike, model: ModelLike = None) -> Expr:
+    r"""A sympy expression that keeps the author's order and names.
+
+    >>> parse(r"\sum_b P(A \mid b) P(b)")
+    sum_{b}(P(A | b) * P(b))
+    """
+    return read(assumptions_of(model), [text]).expressions[0]
+
+
+def P(*events: str, given: str | Iterable[str] = (), do: str | Iterable[str] = ()) -> Expr:
+    """One term, from the texts of its events.
+
+    >>> P("A", "B", given="C=1"), P("Y", do="X"), P("A | B")
+    (P(A, B | C=1), P(Y | do(X)), P(A | B))
+    """
+    seen, forced = ([part] if isinstance(part, str) else list(part) for part in (given, do))
+    if not all(isinstance(event, str) for event in (*events, *seen, *forced)):
+        raise ParseError('P takes the texts of events, as in P("A", given="B=1")')
+    conditions = [f"do({action})" for action in forced] + seen
+    bar = f" | {', '.join(conditions)}" if conditions else ""
+    text = f"P({', '.join(events)}{bar})"
+    if not isinstance(term := parse(text), Term):
+        raise ParseError(f"{text} is more than one term")
+    return term
+
+
+def to_sympy(expr: ExprLike, model: ModelLike = None) -> Expr:
+    """Ordinary sympy arithmetic, in which each term is an unknown and each sum is written out.
+
+    >>> to_sympy("q P(A) / P(A)")
+    q
+    """
+    problem = read(assumptions_of(model), [expr])
+    return expand(problem.expressions[0], problem.assumptions.states)
+
+
+class Parameters(int):
+    """A number of free parameters, with the count for each factor."""
+
+    counts: tuple[int, ...]
+
+    def __new__(cls, counts: tuple[int, ...]) -> Self:
+        count = super().__new__(cls, sum(counts))
+        count.counts = counts
+        return count
+
+    def __reduce__(self) -> tuple[type[Self], tuple[tuple[int, ...]]]:
+        return type(self), (self.counts,)
+
+    @property
+    def working(self) -> str:
+        return f"{' + '.join(map(str, self.counts))} = {self}" if self.counts[1:] else str(self)
+
+
+def parameters(expr: ExprLike, model: ModelLike = None) -> Parameters:
+    """The free parameters of a product of terms. Undeclared variables count as binary.
+
+    >>> parameters("P(D) P(A|D) P(B|D) P(C|A,B)").working
+    '1 + 2 + 2 + 4 = 9'
+    """
+    problem = read(assumptions_of(model), [expr])
+    return Parameters(parameter_counts(problem.expressions[0], problem.assumptions))
+
+
+@dataclass(frozen=True)
+class Parsed(Printable):
+    """An expression on a page of its own."""
+
+    expr: Expr
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return [Paragraph(self.expr)]
+
+    def data(self) -> Mapping[str, Any]:
+        return {"expr": str(self.expr), "latex": latex_text(self.expr)}
+
+
+@dataclass(frozen=True)
+class Count(Printable):
+    """A count of parameters on a page of its own."""
+
+    count: Parameters
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return factorization_blocks(self.count.counts, ())
+
+    def data(self) -> Mapping[str, Any]:
+        return {"parameters": int(self.count), "counts": self.count.counts}

@@ -1,0 +1,181 @@
+"""Deciding and proving that two expressions are equal, or proportional."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Expr, Symbol
+
+from probalg import semantics
+from probalg.api.arguments import listed, rules_named
+from probalg.api.derivations import Derivation
+from probalg.api.expressions import ExprLike
+from probalg.api.models import ModelLike, assumptions_of
+from probalg.api.verdicts import Distribution, Verdict
+from probalg.errors import NotEqual, ParseError, Undecided
+from probalg.expr.nodes import ONE, walk
+from probalg.model.assumptions import Assumptions
+from probalg.render import Style
+from probalg.render.document import Block, Formula, Paragraph
+from probalg.rules.step import Rule
+from probalg.syntax import read, read_relation
+from probalg.tactics.proportional import Proportionality
+from probalg.tactics.prove import proof
+from probalg.tactics.rewriting import fraction, from_fraction
+
+_CONSTANTS = Symbol("alpha"), Symbol("eta")
+
+
+@dataclass(frozen=True)
+class _Claim:
+    left: Expr
+    right: Expr
+    assumptions: Assumptions
+    proportionality: Proportionality | None = None
+
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        return self.proportionality.normalized if self.proportionality else (self.left, self.right)
+
+    @property
+    def sign(self) -> str:
+        return "∝" if self.proportionality and self.proportionality.name is ONE else "="
+
+    def __str__(self) -> str:
+        return f"{self.left} {self.sign} {self.right}"
+
+    def derivation(self, rules: Collection[Rule] = tuple(Rule)) -> Derivation | None:
+        if self.proportionality:
+            found = self.proportionality.proof(self.assumptions, rules)
+            return Derivation(found[0], _proportion=found[1]) if found else None
+        work = proof(self.left, self.right, self.assumptions, rules)
+        return Derivation(work) if work else None
+
+
+def _claim(left: ExprLike, right: ExprLike | None, model: ModelLike, over: Sequence[str]) -> _Claim:
+    left, sign, right = _split(left, right)
+    problem = read(assumptions_of(model), [left, right], names=over)
+    (first, second), assumptions = problem.expressions, problem.assumptions
+    above, below = fraction(second)
+    name = above[0] if above[1:] and above[0] in _CONSTANTS else ONE
+    if name is not ONE and [*walk(first), *walk(second)].count(name) == 1:
+        kept = from_fraction(above[1:], below)
+    elif sign == "∝" or over:
+        kept, name = second, ONE
+    else:
+        return _Claim(first, second, assumptions)
+    claim = Proportionality.of(first, kept, problem.names, assumptions, name)
+    return _Claim(first, second, assumptions, claim)
+
+
+def _split(left: ExprLike, right: ExprLike | None) -> tuple[ExprLike, str, ExprLike]:
+    """The sides and the sign, from `a = b` alone, or from `a` and `b` or `∝ b`."""
+    if right is None:
+        sides, signs = read_relation(left) if isinstance(left, str) else ((), ())
+        if signs not in (("=",), ("∝",)):
+            raise ParseError("expected two sides, with one `=` or `∝` between them")
+        return sides[0], signs[0], sides[1]
+    if isinstance(right, str) and ("∝" in right or "propto" in right):
+        sides, signs = read_relation(right)
+        if signs == ("∝",) and not sides[0]:
+            return left, "∝", sides[1]
+    return left, "=", right
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Equality(Verdict):
+    _claim: _Claim
+    holds: bool | None
+
+    @cached_property
+    def derivation(self) -> Derivation | None:
+        return self._claim.derivation() if self.holds else None
+
+    @cached_property
+    def _example(self) -> semantics.Counterexample | None:
+        sides, assumptions = self._claim.sides, self._claim.assumptions
+        return semantics.counterexample(*sides, assumptions) if self.holds is False else None
+
+    @property
+    def counterexample(self) -> Distribution | None:
+        return Distribution(self._example) if self._example else None
+
+    @property
+    def _scope(self) -> str:
+        model = self._claim.assumptions
+        return "distribution" + " of the model" * (bool(model.graph) or not model.is_graphical)
+
+    @property
+    def reason(self) -> str:
+        if self.holds:
+            return f"{self._claim} holds in every {self._scope}."
+        if found := self._example:
+            what = "normalized, the sides" if self._claim.proportionality else "the sides"
+            return (
+                f"{self._claim} does not follow: there is a {self._scope} in which {what} are "
+                f"{found.left_value} and {found.right_value}."
+            )
+        return f"{self._claim} is undecided: neither a proof nor a counterexample was found."
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        claim = Formula((self._claim.left, self._claim.sign, self._claim.right))
+        if self.holds:
+            stated = Paragraph((claim, f" in every {self._scope}."), lead="Holds:")
+            return [stated, *(self.derivation.blocks(style) if self.derivation else ())]
+        if found := self.counterexample:
+            stated = Paragraph((claim, f" fails in this {self._scope}."), lead="Does not follow:")
+            return [stated, *found.blocks(style)]
+        words = "neither a proof nor a counterexample was found for "
+        return [Paragraph((words, claim, "."), lead="Undecided:")]
+
+    def shown_model(self) -> Assumptions:
+        return self._claim.assumptions
+
+
+def equivalent(
+    left: ExprLike,
+    right: ExprLike | None = None,
+    model: ModelLike = None,
+    *,
+    over: str | Iterable[str] = (),
+) -> Verdict:
+    """Whether the sides are equal in every distribution of the model, where both are defined.
+
+    Both sides may be in one text. With `∝`, or a leading α or η on the right, they may differ
+    by a factor that does not vary with `over`: by default, the variables left of the left bar.
+
+    >>> equivalent("P(A | B)", "P(B | A)").holds, equivalent("P(H | e) ∝ P(e | H) P(H)").holds
+    (False, True)
+    """
+    claim = _claim(left, right, model, listed(over))
+    holds = semantics.equal(*claim.sides, claim.assumptions)
+    return _Equality(claim, True if holds is None and claim.derivation() else holds)
+
+
+def prove(
+    left: ExprLike,
+    right: ExprLike | None = None,
+    model: ModelLike = None,
+    *,
+    rules: str | Iterable[str] | None = None,
+    over: str | Iterable[str] = (),
+) -> Derivation:
+    """A derivation from `left` to `right` as written, by `rules` and algebra alone if given.
+
+    Raises `NotEqual` with a counterexample, or `Undecided` if no proof is found.
+
+    >>> [step.rule for step in prove("P(A | B)", "P(B | A) P(A) / P(B)").steps]
+    ["Bayes' rule"]
+    """
+    claim, allowed = _claim(left, right, model, listed(over)), rules_named(rules)
+    holds = semantics.equal(*claim.sides, claim.assumptions)
+    if holds is False:
+        verdict = _Equality(claim, holds)
+        raise NotEqual(verdict.reason, verdict.counterexample)
+    if (derivation := claim.derivation(allowed)) is not None:
+        return derivation
+    by = f" by {', '.join(allowed) or 'algebra'} alone" if rules is not None else ""
+    though = "it holds" if holds else "no counterexample was found either"
+    raise Undecided(f"no proof of {claim}{by} was found, though {though}")

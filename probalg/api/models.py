@@ -1,0 +1,143 @@
+"""The public model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from probalg import formats
+from probalg.errors import ModelError
+from probalg.model.assumptions import Assumptions
+from probalg.model.graph import Graph
+from probalg.render import Printable, Style
+from probalg.render.document import Block
+from probalg.render.readings import reading_blocks
+from probalg.syntax import read
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+_NOTHING = Assumptions()
+
+
+@dataclass(frozen=True, repr=False)
+class Reading(Printable):
+    """How a model was read: which names are events, and which statements cover all values."""
+
+    _assumptions: Assumptions
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return reading_blocks(self._assumptions)
+
+    def data(self) -> Mapping[str, Any]:
+        model = Model(self._assumptions)
+        return {"variables": model.variables, "states": dict(model.states), "events": model.events}
+
+
+class Model:
+    """What is assumed: a graph, independence statements, states and facts.
+
+    The source is text, a networkx DiGraph, or a pgmpy or pyAgrum network.
+
+    >>> Model("B -> A <- E").separated("B", "E"), Model("B -> A <- E").separated("B", "E", "A")
+    (True, False)
+    """
+
+    __slots__ = ("_assumptions",)
+
+    def __init__(self, source: object = "") -> None:
+        self._assumptions = source if isinstance(source, Assumptions) else assumptions_of(source)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Model:
+        """Read model text, BIF, XMLBIF, Hugin, dagitty, DOT or a bnlearn model string."""
+        return cls(formats.load(path))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model in the format that the suffix names."""
+        formats.save(self._assumptions, path)
+
+    def text(self, format: str = "probalg") -> str:
+        """The model as text that reads back: `probalg`, `bif`, `dot` or `dagitty`."""
+        return formats.to_text(self._assumptions, format)
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self._assumptions.variables
+
+    @property
+    def states(self) -> Mapping[str, tuple[str, ...]]:
+        """The variables whose states are known."""
+        return MappingProxyType(dict(self._assumptions.states))
+
+    @property
+    def events(self) -> tuple[str, ...]:
+        """The names that are read as two-valued, and as true when they stand bare."""
+        return tuple(self._assumptions.events)
+
+    @property
+    def graph(self) -> nx.DiGraph[str]:
+        """A copy of the graph, which is empty if the model has none."""
+        return (self._assumptions.graph or Graph()).to_networkx()
+
+    def separated(self, xs: Names, ys: Names, given: Names = ()) -> bool:
+        """Whether the graph d-separates `xs` from `ys`. Each is a name or several."""
+        graph = graph_of(self._assumptions)
+        parts = [(part,) if isinstance(part, str) else tuple(part) for part in (xs, ys, given)]
+        try:
+            left, right, seen = map(graph.mask, parts)
+        except (KeyError, TypeError):
+            left, right, seen = (
+                graph.mask(read(self._assumptions, names=map(str, p)).names) for p in parts
+            )
+        if shared := left & right | (left | right) & seen:
+            raise ModelError(f"{graph.names(shared)[0]} is in two of the three sets")
+        return graph.separated(left, right, seen)
+
+    def describe(self) -> Reading:
+        return Reading(self._assumptions)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return self.describe()._repr_mimebundle_()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.text() == other.text()
+
+    def __hash__(self) -> int:
+        return hash(self.variables)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model, (self._assumptions,)
+
+    def __repr__(self) -> str:
+        if len(self.variables) > 30 or self._assumptions.tables:
+            return f"<Model of {len(self.variables)} variables>"
+        return f"Model({'; '.join(self.text().splitlines())!r})"
+
+
+Names: TypeAlias = str | Iterable[str]
+ModelLike: TypeAlias = "Model | str | os.PathLike[str] | nx.DiGraph[Any] | None"
+
+
+def assumptions_of(model: object) -> Assumptions:
+    if isinstance(model, Model):
+        return model._assumptions
+    if isinstance(model, str):
+        return _from_text(model)
+    if isinstance(model, os.PathLike):
+        return formats.load(model)
+    return _NOTHING if model is None else formats.convert(model)
+
+
+# Scripts pass the same text call after call.
+_from_text = lru_cache(maxsize=16)(formats.from_text)
+
+
+def graph_of(assumptions: Assumptions) -> Graph:
+    if assumptions.graph is None:
+        raise ModelError("this needs a model with a graph, such as `A -> B -> C`")
+    return assumptions.graph

@@ -1,0 +1,76 @@
+"""Answers that can be yes, no or unknown, with their evidence."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sympy import Expr, Rational
+
+from probalg import semantics
+from probalg.api.expressions import ExprLike
+from probalg.errors import Undecided
+from probalg.render import Printable, Style
+from probalg.render.document import Block
+from probalg.syntax import read
+
+
+@dataclass(frozen=True, repr=False)
+class Distribution(Printable):
+    """A small distribution in simple fractions that satisfies the model."""
+
+    _example: semantics.Example
+
+    def value(self, expr: ExprLike) -> Expr:
+        """The exact value of any expression, with open names at the values shown."""
+        (resolved,) = read(self._example.assumptions, [expr]).expressions
+        exact: Expr = Rational(*self._example.value(resolved).as_integer_ratio())
+        return exact
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        from probalg.render.examples import example_blocks
+
+        return example_blocks(self._example)
+
+    def data(self) -> Mapping[str, Any]:
+        from probalg.render.examples import example_data
+
+        return example_data(self._example)
+
+    def __repr__(self) -> str:
+        return f"<Distribution over {', '.join(name for name, _ in self._example.states)}>"
+
+
+class Verdict(Printable):
+    """`holds` is True, False ("does not follow") or None. Evidence is found when asked for."""
+
+    holds: bool | None
+
+    @property
+    @abstractmethod
+    def reason(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def derivation(self) -> Printable | None:
+        """The proof, if it holds and one is found."""
+
+    @property
+    @abstractmethod
+    def counterexample(self) -> Distribution | None:
+        """A distribution of the model in which it fails, if it does not follow."""
+
+    def __bool__(self) -> bool:
+        if self.holds is None:
+            raise Undecided(self.reason)
+        return self.holds
+
+    def data(self) -> Mapping[str, Any]:
+        evidence = {"derivation": self.derivation, "counterexample": self.counterexample}
+        found = {name: None if part is None else part.data() for name, part in evidence.items()}
+        return {"holds": self.holds, "reason": self.reason, **found}
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self.holds}>"

@@ -1,0 +1,34 @@
+"""The `probalg` command."""
+
+import io
+import sys
+
+import click
+
+from probalg.cli import algebra
+
+
+@click.group(
+    commands=[*algebra.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="probalg")
+def main() -> None:
+    """Probability algebra with checked, step-by-step derivations.
+
+    \b
+    Examples:
+      probalg derive "P(B|J,M)" --model "B -> A <- E; A -> J; A -> M"
+      probalg prove "P(A|B) = P(B|A) P(A) / P(B)" --rules definition -o bayes.pdf
+
+    \b
+    Exit codes:
+      0  done, or the claim holds
+      1  the claim does not follow, or the query cannot be derived
+      2  bad input
+      3  undecided
+      4  the output could not be made
+    """
+    # A pipe on Windows would otherwise get a code page that has no Σ.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")

@@ -1,0 +1,98 @@
+"""What the subcommands share: the model, the output options and the exit codes."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from probalg.api.models import Model
+from probalg.api.refusals import Refusal
+from probalg.api.verdicts import Verdict
+from probalg.errors import NotDerivable, NotEqual, ProbalgError, Undecided
+from probalg.render import OutputError, Printable
+
+EXIT_CODES = {True: 0, False: 1, None: 3}
+BAD_INPUT, NO_OUTPUT = 2, 4
+
+_SUFFIXES = {"text": ".txt", "latex": ".tex", "document": ".tex", "html": ".html", "json": ".json"}
+_FILE_NAME = re.compile(r"[^<>|=;{}\[\]\n]*(\.[A-Za-z]\w*|[/\\]\S*)")
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    try:
+        yield
+    except ProbalgError as error:
+        failure = click.ClickException(str(error))
+        failure.exit_code = NO_OUTPUT if isinstance(error, OutputError) else BAD_INPUT
+        raise failure from None
+
+
+def model_from(source: str | None) -> Model:
+    """The model in a file, or else in the text itself."""
+    if source and (os.path.isfile(source) or _FILE_NAME.fullmatch(source)):
+        return Model.load(source)
+    return Model(source)
+
+
+_OPTIONS = (
+    click.option("-m", "--model", metavar="TEXT|FILE", help="What is assumed. Default: nothing."),
+    click.option(
+        "-f",
+        "--format",
+        type=click.Choice(list(_SUFFIXES)),
+        help="`latex` is a fragment, and `document` a whole LaTeX file. Default: text.",
+    ),
+    click.option(
+        "-o",
+        "--output",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Write a .tex (a whole document), .pdf, .html, .json or .txt file.",
+    ),
+    click.option("--detail", type=click.Choice(["brief", "normal", "full"])),
+    click.option("--highlight", is_flag=True, default=None, help="Colour the part that changes."),
+    click.option("--probability", type=click.Choice(["P", "p", "Pr"])),
+    click.option("--negation", type=click.Choice(["neg", "overline", "^c", "~"])),
+    click.option("--independence", type=click.Choice(["perp", "double"])),
+)
+_STYLE = "detail", "highlight", "probability", "negation", "independence"
+
+
+def result_command(make: Callable[..., Printable]) -> click.Command:
+    """A subcommand that shows what `make` returns. `make` gets the `model` and its own options."""
+
+    @wraps(make)
+    def run(model: str | None, format: str | None, output: Path | None, **options: Any) -> None:
+        style = {name: value for name in _STYLE if (value := options.pop(name)) is not None}
+        if output and format and output.suffix.lower() != _SUFFIXES[format]:
+            raise click.UsageError(f"--format {format} goes in a {_SUFFIXES[format]} file")
+        with reporting_errors():
+            try:
+                result = make(model=model_from(model), **options)
+            except (NotDerivable, NotEqual, Undecided) as error:
+                result = Refusal(error)
+            if output:
+                result.save(output, **style, **({"standalone": False} if format == "latex" else {}))
+            else:
+                click.echo(_shown(result, format or "text", style))
+        if isinstance(result, Verdict | Refusal):
+            raise SystemExit(EXIT_CODES[result.holds])
+
+    command = click.command(make.__name__.replace("_", "-"))(run)
+    for option in _OPTIONS:
+        option(command)
+    return command
+
+
+def _shown(result: Printable, format: str, style: dict[str, Any]) -> str:
+    if format == "text":
+        return result.text(width=max(40, shutil.get_terminal_size((100, 0)).columns), **style)
+    if format == "json":
+        return result.json()
+    return result.html(**style) if format == "html" else result.latex(format == "document", **style)

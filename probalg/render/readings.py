@@ -1,0 +1,49 @@
+"""How a model was read, for its author to check."""
+
+from probalg.expr.scope import free_atoms
+from probalg.model.assumptions import Assumptions, Equation
+from probalg.model.independence import Independence
+from probalg.render.document import (
+    Block,
+    Items,
+    Name,
+    Paragraph,
+    Picture,
+    Text,
+    names,
+)
+from probalg.render.pictures import is_legible
+
+MOST_LISTED = 40
+
+
+def reading_blocks(model: Assumptions) -> list[Block]:
+    blocks: list[Block] = []
+    if graph := model.graph:
+        size = f"{len(graph.nodes)} variables and {len(graph.edges) + len(graph.confounded)} edges."
+        blocks.append(Picture(graph) if is_legible(graph) else Paragraph(size, lead="Graph:"))
+    if model.events:
+        words = " (two-valued; a bare name means true)."
+        blocks.append(Paragraph((names(model.events), words), lead="Events:"))
+    if unknown := [name for name in model.variables if name not in model.states]:
+        blocks.append(Paragraph((names(unknown), "."), lead="Any number of states:"))
+    items: list[Text] = [
+        (Name(name), " is one of ", ", ".join(states))
+        for name, states in model.states.items()
+        if name not in model.events
+    ]
+    items += map(_with_scope, (*model.statements, *model.hypotheses, *model.facts))
+    items += ["no outcome has probability 0"] * model.positive
+    if len(items) > MOST_LISTED:
+        items[MOST_LISTED:] = [f"and {len(items) - MOST_LISTED} more"]
+    blocks += [Items(tuple(items))] * bool(items)
+    return blocks or [Paragraph("Nothing is assumed.")]
+
+
+def _with_scope(assumed: Independence | Equation) -> Text:
+    if isinstance(assumed, Independence):
+        varying = assumed.given
+    else:
+        values = free_atoms(assumed.left) | free_atoms(assumed.right)
+        varying = tuple({atom.variable: None for atom in values if atom.is_open})
+    return (assumed, ", at all values of ", names(varying)) if varying else assumed

@@ -1,0 +1,106 @@
+"""A query as a formula in the allowed terms, or the evidence that there is none."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from probalg import semantics
+from probalg.errors import NotDerivable, RuleError, Undecided
+from probalg.expr.nodes import Term, Total, terms
+from probalg.rules.calculation import Calculation
+from probalg.tactics.allowed import Allowed
+from probalg.tactics.conjunctions import is_plain
+from probalg.tactics.contraction import cancel, exhaust
+from probalg.tactics.effects import in_observed_terms
+from probalg.tactics.joining import sum_by_joining
+from probalg.tactics.monomial import summed_out
+from probalg.tactics.prove import proof
+from probalg.tactics.recipes import Recipes
+from probalg.tactics.relevance import drop_irrelevant
+from probalg.tactics.rewriting import bottom_up, cancelled, rearranged, size, tidy, work_out_terms
+from probalg.tactics.shorten import folded
+from probalg.tactics.simplify import simplified
+from probalg.tactics.sums import push_sums
+from probalg.tactics.tables import in_tables
+
+MOST_TERMS_TO_TIDY = 24
+
+Route = Callable[[Calculation, Allowed], Calculation]
+
+
+def derived(start: Calculation, allowed: Allowed) -> Calculation:
+    """Carry the calculation on until only allowed terms are left."""
+    query, assumptions = start.result, start.assumptions
+    if not allowed.listed:
+        routes: list[Route] = [_from_observation if allowed.observed else _from_tables]
+    elif allowed.observed:
+        routes = [_from_observation, _from_listed]
+    else:
+        routes = [_from_listed, _from_tables, _from_joint]
+    begin = Calculation(query, assumptions)
+    # An effect that is not identifiable may cancel against another, so simplifying comes second.
+    for prepare in (lambda work: work, simplified):
+        for route in routes if (work := prepare(begin)).lines or prepare is not simplified else ():
+            try:
+                return start.then(*route(work, allowed).concluded().lines).concluded()
+            except NotDerivable:
+                whole = isinstance(query, Term) and is_plain(query.events, assumptions)
+                if whole and assumptions.is_graphical and not allowed.listed:
+                    raise
+            except (Undecided, RuleError):
+                continue
+    if evidence := semantics.undetermined(query, allowed.terms, assumptions):
+        raise NotDerivable(evidence.reason, evidence)
+    raise Undecided(
+        f"no formula for {query} in the allowed terms was found, and no proof that there is none"
+    )
+
+
+def _from_tables(work: Calculation, allowed: Allowed) -> Calculation:
+    graph = work.assumptions.graph
+    if not allowed.tables and (graph is None or graph.confounded):
+        raise Undecided("the model has no tables")
+    return _if_allowed(in_tables(work), allowed) if allowed.listed else in_tables(work)
+
+
+def _if_allowed(work: Calculation, allowed: Allowed) -> Calculation:
+    if not all(map(allowed.permits, terms(work.result))):
+        raise Undecided("the formula has terms that are not allowed")
+    return work
+
+
+def _from_observation(work: Calculation, allowed: Allowed) -> Calculation:
+    identified = in_observed_terms(work)
+    if not identified.lines or not 2 < size(identified.result)[0] <= MOST_TERMS_TO_TIDY:
+        return identified
+
+    def shrink(part: Calculation) -> Calculation:
+        moves = [cancel, summed_out, sum_by_joining] if isinstance(part.result, Total) else [cancel]
+        return exhaust(part, *moves)
+
+    smaller = bottom_up(Calculation(identified.result, work.assumptions), shrink)
+    if not smaller.lines:
+        return identified
+    smaller = drop_irrelevant(smaller)
+    return identified.then(*folded(push_sums(rearranged(smaller, tidy(smaller.result)))).lines)
+
+
+def _from_joint(work: Calculation, allowed: Allowed) -> Calculation:
+    """Too many variables to search: identify the effect, and then find each observed term."""
+    if not any(term.actions for term in terms(work.result)):
+        raise Undecided("there is no effect to identify")
+    return _from_listed(_from_observation(work, allowed), allowed)
+
+
+def _from_listed(work: Calculation, allowed: Allowed) -> Calculation:
+    query, assumptions = work.result, work.assumptions
+    recipes = Recipes(terms(query), allowed.terms, assumptions)
+
+    def worked(term: Term) -> Calculation:
+        return Calculation(term, assumptions) if allowed.permits(term) else recipes.worked(term)
+
+    found = push_sums(cancelled(work_out_terms(Calculation(query, assumptions), worked)))
+    found = rearranged(found, tidy(found.result))
+    if found.lines and size(found.result)[0] <= MOST_TERMS_TO_TIDY:
+        with suppress(RuleError):
+            found = proof(query, found.result, assumptions, known=[found]) or found
+    return work.then(*_if_allowed(found, allowed).lines)

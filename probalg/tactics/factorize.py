@@ -1,0 +1,89 @@
+"""The chain rule, and then every drop that the model licenses."""
+
+from collections.abc import Sequence
+from math import prod
+
+from sympy import Expr
+
+from probalg.errors import ModelError
+from probalg.expr.events import Events, variables_of
+from probalg.expr.nodes import Term, factors, terms, times
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.rules.calculation import Calculation
+from probalg.rules.probability import joined
+from probalg.rules.step import Rule
+from probalg.tactics.relevance import drop_irrelevant, pruned
+from probalg.tactics.rewriting import chain, rewrite_terms
+from probalg.tactics.tables import LONGEST_CHAIN_RULE
+
+
+def factorized(work: Calculation, order: Sequence[str] | None = None) -> Calculation:
+    """Factorize every term. Without `order`: causes first, or else the fewest parameters."""
+    assumptions, joints = work.assumptions, terms(work.result)
+    if order is not None:
+        _check_order(order, joints)
+
+    def links(term: Term) -> Expr:
+        return chain(
+            _groups(term, _usual_order(term, assumptions) if order is None else order), term.given
+        )
+
+    def at_once(term: Term) -> Expr:
+        if len(term.target) <= LONGEST_CHAIN_RULE:
+            return term
+        product = [pruned(link, assumptions) for link in terms(links(term))]
+        return term if joined(product) is not None else times(product)
+
+    shortened = rewrite_terms(work, Rule.FACTORIZATION, at_once)
+    done = set(terms(shortened.result)).difference(joints)
+    work = rewrite_terms(shortened, Rule.CHAIN, lambda term: term if term in done else links(term))
+    return drop_irrelevant(work).concluded()
+
+
+def _check_order(order: Sequence[str], joints: list[Term]) -> None:
+    if repeated := [name for i, name in enumerate(order) if order.index(name) != i]:
+        raise ModelError(f"the order names {repeated[0]} twice")
+    needed = variables_of(event for term in joints for event in term.target)
+    if missing := [name for name in needed if name not in set(order)]:
+        raise ModelError(f"the order leaves out {', '.join(missing)}")
+
+
+def _usual_order(term: Term, assumptions: Assumptions) -> Sequence[str]:
+    names = variables_of(term.target)
+    if not assumptions.is_graphical:
+        from probalg.model.orders import best_order
+
+        given = [name for name in variables_of(term.observed) if name not in names]
+        return best_order(names, assumptions, tuple(given))
+    return assumptions.graph.nodes if assumptions.graph else names
+
+
+def _groups(term: Term, order: Sequence[str]) -> list[Events]:
+    """The events, each at the place of its last variable."""
+    rank = {name: i for i, name in enumerate(order)}
+    groups: dict[int, Events] = {}
+    for event in term.target:
+        place = max(rank[name] for name in variables_of([event]))
+        groups[place] = (*groups.get(place, ()), event)
+    return [groups[place] for place in sorted(groups)]
+
+
+def parameter_counts(product: Expr, assumptions: Assumptions) -> tuple[int, ...]:
+    """The free parameters of each table of a product. Undeclared variables count as binary."""
+    tables: dict[object, int] = {}
+    for factor in factors(product):
+        if not isinstance(factor, Term):
+            raise ModelError(
+                f"only a product of terms has a count of parameters, and {factor} is no term"
+            )
+        cells, rows = (variables_of(events) for events in (factor.target, factor.given))
+        sizes = [
+            prod(len(assumptions.states.get(v, ())) or 2 for v in part) for part in (cells, rows)
+        ]
+        tables[frozenset(cells), frozenset(rows)] = (sizes[0] - 1) * sizes[1]
+    return tuple(tables.values())
+
+
+def unused_statements(work: Calculation) -> tuple[Independence, ...]:
+    return ()

@@ -1,0 +1,23 @@
+"""Identities made by applying rules at random."""
+
+from contextlib import suppress
+
+from probalg.errors import RuleError
+from probalg.expr.nodes import terms, walk
+from probalg.expr.scope import unshadow
+from probalg.rules.step import Rule
+from probalg.tactics.by_hand import apply_rule
+
+
+def random_walk(random, work, length):
+    """The calculation with up to `length` more steps."""
+    names, wanted = work.assumptions.variables, len(work.steps) + length
+    for _ in range(length * 40):
+        line = unshadow(work.result)
+        place = random.choice(terms(line) or [line] if random.random() < 0.8 else list(walk(line)))
+        over = random.sample(names, random.choice([0, 1, 1, 1, 2]))
+        with suppress(RuleError):
+            work = apply_rule(work, random.choice(list(Rule)), place, over=over)
+        if len(work.steps) == wanted:
+            break
+    return work
