@@ -130,7 +130,7 @@ class GradientTest:
         return pivots
 
     def _ranks_within(self, states: States, causes: list[Family], most: int) -> Ranks:
-        """In the family of a graph that satisfies the statements. `most` is the rank without them."""
+        """In a graph that satisfies the statements. `most` is the rank without them."""
         acts = len(self.survey.regimes) > 1
         if self.model.graph or acts or _cells(states, self.variables) > _MOST_JOINT_CELLS:
             ranks = self._ranks(self._generic(states, causes, causal=True))
@@ -156,7 +156,7 @@ class GradientTest:
         return Distribution(duals, states, families, lambda _: joint, causal=False, positive=True)
 
     def _unseen(self, duals: Duals, states: States) -> Cells:
-        """A random change of the joint table that leaves the marginal of each statement as it is."""
+        """A random change of the joint table that keeps the marginal of each statement."""
         shape = [len(states[variable]) for variable in self.variables]
         change = duals.draw(prod(shape)).reshape(*shape, -1)
         for statement in self.model.premises:

@@ -13,7 +13,7 @@ import numpy as np
 from probalg.errors import LimitError
 from probalg.semantics.numbers import Cells, Numbers
 
-MOST_OPERATIONS = 50_000_000
+MOST_OPERATIONS = 20_000_000
 # Handling a table costs as much as this many cells, however small it is.
 _OVERHEAD = 300
 

@@ -54,8 +54,8 @@ def test_undetermined(model, query, using):
         ("A -> B -> C", "P(C | A)", "P(C | B); P(B | A)"),
         ("X -> Z -> Y; X <-> Y", "P(Y | do(X))", "P(X, Y, Z)"),
         ("X -> Z -> Y; X <-> Z; Z <-> Y", "P(Z | do(X))", "P(Z, Y | do(X))"),
-        # Every graph for these statements makes A and B independent, and then the formula is 0/0.
-        ("A _|_ C; B _|_ C | A; A _|_ D; B _|_ D", "P(~B)", "P(A | B); P(~A)"),
+        # Some graphs for these statements make A and B independent, and there the formula is 0/0.
+        ("A in {0, 1}; B in {0, 1}; A _|_ D | B, C; B _|_ C", "P(B)", "P(A | B); P(A)"),
     ],
 )
 def test_no_claim_where_there_is_a_formula(model, query, using):

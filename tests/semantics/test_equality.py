@@ -1,4 +1,4 @@
-from itertools import permutations
+from itertools import pairwise, permutations
 from random import Random
 
 import pytest
@@ -166,8 +166,8 @@ def test_monomials_agree_with_the_prime_field():
 def test_a_chain_of_a_thousand():
     x = [Is(f"X{i}") for i in range(1000)]
     names = tuple(atom.variable for atom in x)
-    model = Assumptions(names, Graph(names, zip(names, names[1:], strict=False)))
-    steps = times(Term([b], [a]) for a, b in zip(x, x[1:], strict=False))
+    model = Assumptions(names, Graph(names, pairwise(names)))
+    steps = times(Term([b], [a]) for a, b in pairwise(x))
     assert equal(Over(Term(x), Term(x[:1])), steps, model)
     assert equal(Term(x[-1:], x[:1]), total(x[1:-1], steps), model)
     assert not equal(Term(x[-1:]), total(x[1:-1], steps), model)
