@@ -6,7 +6,7 @@ Node i is bit i, and nodes are numbered in a topological order.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -100,6 +100,13 @@ class Graph:
     def has_hidden_causes(self) -> bool:
         return bool(self.confounded or self.latent)
 
+    def refuse_hidden_causes(self, topic: str, *, latent: bool = True) -> None:
+        """Raises ModelError if there is a `<->` or, unless `latent` is false, a latent node."""
+        causes = [f"{a} <-> {b}" for a, b in self.confounded]
+        causes += [f"latent {node}" for node in self.latent if latent]
+        if causes:
+            raise ModelError(f"{topic} does not apply to a graph with hidden causes ({causes[0]})")
+
     def mask(self, names: Iterable[str]) -> int:
         mask, position = 0, self.position
         for name in names:
@@ -117,6 +124,18 @@ class Graph:
         for parent, child in self.edges:
             found[child].append(parent)
         return {node: tuple(parents) for node, parents in found.items()}
+
+    def adjacent(self, i: int) -> int:
+        """The nodes that share an edge of any kind with node i."""
+        return self.parents[i] | self.children[i] | self.siblings[i]
+
+    def cut(self, into: Collection[str], out_of: Collection[str] = ()) -> Graph:
+        """The graph without the arrows into, and out of, those nodes. Masks stay the same."""
+        if not into and not out_of:
+            return self
+        edges = [(a, b) for a, b in self.edges if a not in out_of and b not in into]
+        confounded = [(a, b) for a, b in self.confounded if a not in into and b not in into]
+        return Graph(self.nodes, edges, confounded, self.latent)
 
     @cached_property
     def _causes(self) -> tuple[list[int], list[int]]:
