@@ -1,8 +1,10 @@
 """Where each part of a block of equations, or of a table, goes on a page of a given width."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from math import inf
+from typing import NamedTuple
 
 from probalg.render.breaking import broken, chunks
 from probalg.render.document import Equations, Table, Text
@@ -10,11 +12,18 @@ from probalg.render.notation import Notation
 from probalg.render.pieces import Row, Sign, pieces
 
 # Left sides that take more than this share of the width get rows of their own.
-WIDEST_LEFT = 0.33
+WIDEST_LEFT = 0.45
 # Reasons get a column of their own if none of them needs more rows than this there.
 TALLEST_REASON = 3
 # Typeset reasons are this much smaller than the formulas.
 REASON_SCALE = 0.93
+
+
+class _Spelled(NamedTuple):
+    left: Row
+    sign: str
+    right: Row
+    reason: Row
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,6 @@ class Placed:
     formula: Row = ()
     reason: Row = ()
     indent: float = 0
-    starts_line: bool = False
     starts_chain: bool = False
 
 
@@ -37,47 +45,68 @@ class Arrangement:
     rows: tuple[Placed, ...]
     in_column: bool
 
+    def has_space_above(self, i: int) -> bool:
+        """Chains are set apart, unless each is a single row."""
+        if not i or not self.rows[i].starts_chain:
+            return False
+        return not all(row.starts_chain for row in self.rows[i - 1 : i + 2])
+
 
 def arranged(block: Equations, ruler: Notation, width: float, first: int = 1) -> Arrangement:
+    """The arrangement with the fewest rows, leaning to the plainer ones."""
+
     def spelled(text: Text | None) -> Row:
         return () if text is None else tuple(pieces(text, ruler.typeset))
 
-    gap, scale = ruler.gap, REASON_SCALE if ruler.typeset else 1
-    lefts = [
-        (Sign(f"{i}."),) if block.numbered else spelled(line.left)
+    lines = [
+        _Spelled((Sign(f"{i}."),), "", spelled(line.right), spelled(line.reason))
+        if block.numbered
+        else _Spelled(spelled(line.left), line.sign, spelled(line.right), spelled(line.reason))
         for i, line in enumerate(block.lines, first)
     ]
-    margin = max(map(ruler.width, lefts), default=0)
-    if stacked := margin > WIDEST_LEFT * width:
-        margin = gap / 2
-    sign = gap if block.numbered else ruler.width([Sign("=")])
-    room = width - margin - sign
-    formulas = [broken(spelled(line.right), ruler, room, gap / 2) for line in block.lines]
-    heads = [broken(left, ruler, width, gap) if stacked and left else [] for left in lefts]
-    ends = [[ruler.width(row) + gap / 2 * bool(i) for i, row in enumerate(f)] for f in formulas]
-    widest = max([0, *map(max, ends), *(ruler.width(r) + gap for head in heads for r in head)])
-    reasons = [spelled(line.reason) for line in block.lines]
-    column = _in_column(reasons, ruler, (room - widest - 1.5 * gap) / scale)
+    widest = max((ruler.width(line.left) for line in lines), default=0)
+    found = []
+    if widest <= WIDEST_LEFT * width:
+        found += [(0.0, a) for a in _arrangements(lines, ruler, width, widest, stacked=False)]
+    shortest = min((len(a.rows) for _, a in found), default=inf)
+    if not block.numbered and shortest > len(lines) + sum(bool(line.left) for line in lines):
+        found += [(0.25, a) for a in _arrangements(lines, ruler, width, 0, stacked=True)]
+    return min(found, key=lambda f: len(f[1].rows) * (1 + f[0] + 0.15 * (not f[1].in_column)))[1]
 
-    rows: list[Placed] = []
-    for i, line in enumerate(block.lines):
-        if column is not None:
-            beside = column[i]
-        elif not reasons[i] or ends[i][-1] + gap + scale * ruler.width(reasons[i]) <= room:
-            beside = [*[()] * (len(formulas[i]) - 1), reasons[i]]
-        else:
-            beside = [*[()] * len(formulas[i]), *broken(reasons[i], ruler, (room - gap) / scale)]
-        new = bool(lefts[i]) and not block.numbered
-        for j, head in enumerate(heads[i]):
-            rows.append(Placed((), "", head, (), bool(j), not j, not j))
-        for j, (formula, reason) in enumerate(zip_longest(formulas[i], beside, fillvalue=())):
-            left, relation = () if j or stacked else lefts[i], "" if block.numbered else line.sign
-            indent = stacked / 2 + (sign / gap + 0.5 if j else block.numbered / 2)
-            start = not j and not heads[i]
-            rows.append(
-                Placed(left, "" if j else relation, formula, reason, indent, start, start and new)
-            )
-    return Arrangement(tuple(rows), column is not None)
+
+def _arrangements(
+    lines: Sequence[_Spelled], ruler: Notation, width: float, margin: float, stacked: bool
+) -> Iterator[Arrangement]:
+    """If `stacked`, each left side has rows of its own, above the rest of its line."""
+    gap, scale = ruler.gap, REASON_SCALE if ruler.typeset else 1
+    inset = stacked * gap / 2 + ruler.width([Sign("=")])
+    room = width - margin - inset
+    heads = [broken(x.left, ruler, width, gap) if stacked and x.left else [] for x in lines]
+    formulas = [broken(line.right, ruler, room, gap / 2) for line in lines]
+    ends = [[ruler.width(row) + gap / 2 * bool(i) for i, row in enumerate(f)] for f in formulas]
+    head_ends = [ruler.width(row) + gap * bool(i) for h in heads for i, row in enumerate(h)]
+    widest = max([0, *map(max, ends), *(end - inset for end in head_ends)])
+
+    def placed(reasons: Sequence[list[Row]]) -> Iterator[Placed]:
+        for line, head, formula, reason in zip(lines, heads, formulas, reasons, strict=True):
+            new = bool(line.left and line.sign)
+            for i, row in enumerate(head):
+                yield Placed(formula=row, indent=bool(i), starts_chain=not i)
+            (row, words), *rest = zip_longest(formula, reason, fillvalue=())
+            left, indent = () if stacked else line.left, (stacked or not line.sign) / 2
+            yield Placed(left, line.sign, row, words, indent, new and not head)
+            for row, words in rest:
+                yield Placed(formula=row, reason=words, indent=inset / gap + 0.5)
+
+    def at_margin(reason: Row, taken: list[float]) -> list[Row]:
+        if not reason or taken[-1] + gap + scale * ruler.width(reason) <= room:
+            return [*[()] * (len(taken) - 1), reason]
+        return [*[()] * len(taken), *broken(reason, ruler, (room - gap) / scale)]
+
+    reasons = [line.reason for line in lines]
+    if (column := _in_column(reasons, ruler, (room - widest - 1.5 * gap) / scale)) is not None:
+        yield Arrangement(tuple(placed(column)), in_column=True)
+    yield Arrangement(tuple(placed(list(map(at_margin, reasons, ends)))), in_column=False)
 
 
 def _in_column(reasons: Sequence[Row], ruler: Notation, width: float) -> list[list[Row]] | None:

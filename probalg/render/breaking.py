@@ -53,14 +53,14 @@ def chunks(row: Row, ruler: Notation, width: float) -> list[Chunk]:
     """The row cut at every place where it may be broken."""
     found: list[Chunk] = []
     opening: Chunk | None = Chunk(())
-    splitter = _Splitter(ruler, width - ruler.gap)
+    splitter = _Splitter(ruler, width - ruler.gap / 2)
     for piece in _words(row):
         if piece == " ":
             loose = found and str(found[-1].pieces[-1]).endswith((";", ":"))
             opening = Chunk((), (" ",), cost=_LOOSE if loose else _TIGHT)
             continue
         if isinstance(piece, Sign) and found and piece.sign in RELATIONS | OPERATORS:
-            opening = Chunk((), cost=_INSIDE)
+            opening = Chunk((), cost=_TIGHT if piece.sign in "+=" else _INSIDE)
         first, *rest = splitter.expr(piece) if isinstance(piece, Expr) else [Chunk((piece,))]
         if opening:
             found.append(opening)
@@ -166,9 +166,9 @@ class _Splitter:
                 # After a slash, it must be plain where the denominator ends.
                 parts = self.fenced(factor)
             if i:
-                joint = " " if self.ruler.stands_apart(expr.operands[i - 1], factor) else "·"
+                joint = self.ruler.joint(expr.operands[i - 1], factor)
                 cost = _TIGHT if isinstance(factor, Total) else 2 * _TIGHT
-                parts = _following(parts, (Sign(joint),), (Sign("×"),), cost)
+                parts = _following(parts, joint, (Sign("×"),), cost)
             found += parts
         return found
 
@@ -194,15 +194,16 @@ class _Splitter:
 
     def quotient(self, expr: Over) -> list[Chunk]:
         if self.ruler.typeset:
-            room = self.width - self.ruler.gap / 4
+            room = self.width + self.ruler.gap / 4
             above, below = (
-                broken([side], self.ruler, room, self.ruler.gap / 2) for side in expr.operands
+                broken([side], self.ruler.in_line, room, self.ruler.gap / 2)
+                for side in expr.operands
             )
             if len(above) + len(below) <= TALLEST_FRACTION:
                 return [Chunk((Stack(tuple(above), tuple(below)),))]
         top, bottom = (self.operand(side, *_COMPOUND) for side in expr.operands)
         slash = Sign("/") if not self.ruler.typeset else Fence("/")
-        return top + _following(bottom, (slash,), (slash,), -_INSIDE)
+        return top + _following(bottom, (slash,), (slash,), -2 * _INSIDE)
 
     def term(self, term: Term) -> list[Chunk]:
         head = Name(term.label) if isinstance(term, Named) else Sign("P")

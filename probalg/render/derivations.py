@@ -165,6 +165,8 @@ class _Writer:
     def reason(self, entry: Told) -> Text:
         if entry.step:
             return reason(entry.step, self.assumptions, self.style)
+        if entry.just_worked:
+            return "substituting back"
         referred = entry.like or entry.uses
         if not 0 < sum(len(t.events) for e in referred for t in terms(e)) <= MOST_REFERRED_TO:
             return "the same steps as above" if entry.like else "by the results above"

@@ -16,8 +16,9 @@ from probalg.render.document import (
     Text,
     item_blocks,
 )
+from probalg.render.layout import is_drawable
 from probalg.render.mathml import MathML
-from probalg.render.pictures import as_svg
+from probalg.render.pictures import as_svg, described
 from probalg.render.pieces import Sign, pieces
 from probalg.render.ruler import Ruler
 from probalg.render.style import Style
@@ -31,6 +32,8 @@ _CSS = """
 .probalg math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; }
 .probalg .name { font-family: "Latin Modern Roman", "STIX Two Text", Cambria, Georgia, serif;
   font-style: italic; padding-right: 0.08em; }
+.probalg mi { padding-right: 0.04em; }
+.probalg .prime { font-feature-settings: "ssty"; }
 .probalg .over { border-top: 1px solid; padding-top: 0.12em; }
 .probalg .under { border-bottom: 1px solid; padding-bottom: 0.12em; }
 .probalg .changed { color: #1f6fd0; }
@@ -102,8 +105,10 @@ class _Html:
                 tag = "ol" if numbered else "ul"
                 listed = "\n".join(f"<li>{self.blocks(item_blocks(item))}</li>" for item in items)
                 return f"<{tag}>\n{listed}\n</{tag}>"
-            case Picture():
-                return as_svg(block, self.width)
+            case Picture(graph):
+                if is_drawable(graph):
+                    return as_svg(block, self.width)
+                return self.block(Paragraph(described(block)))
 
     def prose(self, text: Text) -> str:
         """A browser breaks a line between two formulas, but never inside one."""
@@ -113,7 +118,7 @@ class _Html:
     def equations(self, block: Equations) -> str:
         arrangement, cells = arranged(block, self.ruler, self.width), []
         for i, row in enumerate(arrangement.rows):
-            chain = " chain" * bool(i and row.starts_chain)
+            chain = " chain" * arrangement.has_space_above(i)
             left = self.notation.display(row.left) if row.left else ""
             sign = (Sign(row.sign),) if row.sign else ()
             formula = self.notation.display(sign + row.formula) if row.formula else ""

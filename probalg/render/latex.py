@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from probalg.render.arranging import Cells, Placed, arranged, table_parts
 from probalg.render.breaking import chunks
@@ -18,7 +19,8 @@ from probalg.render.document import (
     item_blocks,
 )
 from probalg.render.latex_notation import LatexNotation
-from probalg.render.pictures import as_tikz
+from probalg.render.layout import is_drawable
+from probalg.render.pictures import as_tikz, described
 from probalg.render.pieces import Row, Sign, pieces
 from probalg.render.ruler import Ruler
 from probalg.render.style import Style
@@ -26,7 +28,7 @@ from probalg.render.style import Style
 # In ems: the narrowest text of the standard classes, and that of our own page.
 FRAGMENT_WIDTH, PAGE_WIDTH = 32.5, 45.0
 # A shorter display stays on one page.
-LONGEST_UNBROKEN = 10
+LONGEST_UNBROKEN = 12
 # TeX holds a whole display in memory, and a table cannot break across pages.
 LINES_PER_DISPLAY, ROWS_PER_TABLE = 40, 30
 
@@ -118,8 +120,10 @@ class _Latex:
                 return self.table(block)
             case Items():
                 return self.items(block)
-            case Picture():
-                return as_tikz(block, self.notation, self.width)
+            case Picture(graph):
+                if is_drawable(graph):
+                    return as_tikz(block, self.notation, self.width)
+                return self.block(Paragraph(described(block)))
 
     def prose(self, text: Text) -> str:
         """TeX breaks words itself, but has to be shown where a formula may break."""
@@ -146,12 +150,14 @@ class _Latex:
     def display(self, block: Equations, first: int) -> str:
         arrangement = arranged(block, self.ruler, self.width, first)
         rows, source = arrangement.rows, [r"\begin{align*}"]
-        for row, after in zip(rows, [*rows[1:], None], strict=True):
+        for i, (row, after) in enumerate(zip_longest(rows, rows[1:]), 1):
             end = ""
             if after:
-                may_break = len(rows) > LONGEST_UNBROKEN and after.formula
+                may_break = (
+                    len(rows) > LONGEST_UNBROKEN and after.formula and (row.sign or row.indent)
+                )
                 end = r" \displaybreak[0]" * bool(may_break) + r" \\"
-                end += "[1.5ex]" * (after.starts_chain and not row.starts_chain)
+                end += "[1.5ex]" * arrangement.has_space_above(i)
             source.append(f"  {self.aligned(row, arrangement.in_column)}{end}")
         return "\n".join([*source, r"\end{align*}"])
 
@@ -159,6 +165,7 @@ class _Latex:
         indent = (r"\qquad" if row.indent > 1 else r"\quad" if row.indent else "") + " "
         sign = self.notation.piece(Sign(row.sign)) if row.sign else ""
         formula = f"{indent}{sign}{self.notation.formula(row.formula)}" if row.formula else ""
+        formula = formula.replace("quad  ", "quad ")
         source = f"{self.notation.formula(row.left)} &{formula.strip()}".lstrip()
         if not row.reason:
             return source

@@ -23,7 +23,7 @@ _SPELLINGS = r"""
 """
 _COMMANDS = dict(re.findall(r"(\S) (\S+)", _SPELLINGS))
 _SIGNS = _COMMANDS | {"|": r"\mid", "{": r"\{", "}": r"\}", "~": r"{\sim}", " ": r"\,"}
-_SIGNS |= {"neg": "-", "≔": ":=", "—": r"\mathrel{\text{---}}", ",": ", "}
+_SIGNS |= {"neg": "-", "≔": ":=", "—": r"\mathrel{\text{---}}", ",": ", ", ";": "; "}
 _LETTERS = {greek_letter(name): "\\" + name for name in sorted(GREEK) if "var" not in name}
 _LETTERS |= {"µ": r"\mu", "ς": r"\varsigma", "ϕ": r"\phi", "ϵ": r"\epsilon", "ϑ": r"\vartheta"}
 # TeX has no commands for the letters that look like Latin ones.
@@ -83,10 +83,11 @@ class LatexNotation(Notation, LatexPrinter):
         return "G_{" + r"\,".join(cuts) + "}"
 
     def gathered(self, rows: tuple[Row, ...]) -> str:
-        lines = [self.formula(row) for row in rows]
+        lines = [self.formula(row).replace(r"\frac{", r"\dfrac{") for row in rows]
         if len(lines) == 1:
-            return rf"\displaystyle {lines[0]}"
-        return r"\begin{aligned} &" + r" \\ &\quad ".join(lines) + r" \end{aligned}"
+            return lines[0]
+        inside = r" \\ &\textstyle\quad ".join(lines)
+        return rf"\begin{{aligned}} &\textstyle {inside} \end{{aligned}}"
 
     def fraction(self, above: Expr, below: Expr) -> str:
         top, bottom = (self.expr(side).replace(r"\frac{", r"\dfrac{") for side in (above, below))

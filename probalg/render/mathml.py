@@ -32,7 +32,7 @@ def _scripted(name: str, *parts: str) -> str:
 
 class MathML(Notation):
     typeset = True
-    equals, union, product = _token("mo", "=", _TIGHT), _token("mo", "∪"), _THIN
+    equals, union = _token("mo", "=", _TIGHT), _token("mo", "∪")
 
     def words(self, words: str) -> str:
         return escape(printable(words))
@@ -66,9 +66,6 @@ class MathML(Notation):
             return _tag("mrow", _token("mo", "(") + text + _token("mo", ")"))
         return self.sign("(") + text + self.sign(")")
 
-    def dot(self) -> str:
-        return _token("mo", "⋅")
-
     def power(self, base: str, exponent: int) -> str:
         return _scripted("msup", base, str(exponent))
 
@@ -95,7 +92,7 @@ class MathML(Notation):
         ]
         return _scripted("msub", self.name("G"), _THIN.join(cuts))
 
-    def stacked(self, rows: list[str], attributes: str = ' displaystyle="true"') -> str:
+    def stacked(self, rows: list[str], attributes: str = "") -> str:
         return _tag("mtable", "".join(_tag("mtr", _tag("mtd", row)) for row in rows), attributes)
 
     def fraction(self, above: Expr, below: Expr) -> str:
@@ -121,7 +118,8 @@ class MathML(Notation):
         return self.primed(text.rstrip("'"), len(text) - len(text.rstrip("'")))
 
     def primed(self, text: str, primes: int) -> str:
-        return _scripted("msup", text, _token("mo", "′" * primes, _TIGHT)) if primes else text
+        mark = _token("mo", "′" * primes, _TIGHT + ' class="prime"')
+        return _scripted("msup", text, mark) if primes else text
 
     def name(self, name: str) -> str:
         stem = name.rstrip("'")

@@ -9,11 +9,11 @@ from probalg.render.pictures import is_legible
 MOST_LISTED = 30
 
 
-def model_blocks(model: Assumptions, following: Sequence[Block] = ()) -> list[Block]:
+def model_blocks(model: Assumptions, following: Sequence[Block], width: float) -> list[Block]:
     """Its graph, unless that is too large or `following` shows it, and what else it assumes."""
     blocks: list[Block] = []
     shown = any(isinstance(block, Picture) and block.graph == model.graph for block in following)
-    if model.graph and not shown and is_legible(model.graph):
+    if model.graph and not shown and is_legible(model.graph, width):
         blocks.append(Picture(model.graph))
     assumed: list[Text] = [*model.statements, *model.hypotheses, *model.facts]
     if len(assumed) > MOST_LISTED:

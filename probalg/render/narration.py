@@ -30,6 +30,8 @@ class Told:
     step: Step | None = None
     uses: tuple[Expr, ...] = ()
     like: tuple[Expr, ...] = ()
+    # Whether the results that it uses are all those right above it.
+    just_worked: bool = False
 
 
 def told(calculation: Calculation, echoes: bool) -> list[Told]:
@@ -54,17 +56,19 @@ class _Narrator:
             else:
                 if not i:
                     yield Told(work.start, line.before)
+                earlier = any(map(self.is_worked, line.parts))
                 yield from self.aside(line)
                 later = work.lines[i + 1 :]
                 tidying = all(isinstance(step, Step) and step.rule in _TIDYING for step in later)
                 if tidying and self.weight(line.expr) > HEAVIEST_LINE:
                     # From here on, the term stands for its result.
                     break
-                yield Told(work.start, line.expr, uses=tuple(part.start for part in line.parts))
+                uses = tuple(part.start for part in line.parts)
+                yield Told(work.start, line.expr, uses=uses, just_worked=not earlier)
         self.worked[work.start] = work.result
 
     def is_worked(self, part: Calculation) -> bool:
-        return self.worked.get(part.start) == part.result
+        return part.start in self.worked and same_shape(self.worked[part.start], part.result)
 
     def is_small(self, line: Substitution) -> bool:
         if any(map(self.is_worked, line.parts)) or self.weight(line.expr) > HEAVIEST_LINE:
@@ -86,7 +90,8 @@ class _Narrator:
             if echo:
                 step, like = echo
                 yield Told(part.start, step.expr, step)
-                if self.weight(part.result) <= HEAVIEST_LINE:
+                # A larger result would be printed twice in a row: here, and where it is used.
+                if self.weight(part.result) <= HEAVIEST_REPEATED:
                     yield Told(part.start, part.result, like=like)
                 self.worked[part.start] = part.result
             else:

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from sympy import Expr
 
 from probalg.expr.events import Event, Is, Not, conjuncts
-from probalg.expr.nodes import Minus, Over, Plus, Term, Total
+from probalg.expr.nodes import Minus, Over, Plus, Term, Times, Total
 from probalg.expr.text import UnicodePrinter
 from probalg.render.document import Name, Text
 from probalg.render.pieces import (
@@ -112,7 +112,9 @@ class Notation(UnicodePrinter):
     def sign(self, sign: str) -> str:
         if sign in RELATIONS or sign in OPERATORS:
             return f" {sign} "
-        return {",": ", ", "P": self.style.probability, "neg": "-"}.get(sign) or printable(sign)
+        return {",": ", ", ";": "; ", "P": self.style.probability, "neg": "-"}.get(
+            sign
+        ) or printable(sign)
 
     def fence(self, sign: str) -> str:
         return sign
@@ -131,6 +133,23 @@ class Notation(UnicodePrinter):
         sigma = self.sigma(expr.indices)
         body = self.operand(expr.body, Plus, Minus)
         return (self.coloured(sigma) if isinstance(expr, Changed) else sigma) + self.after() + body
+
+    def times(self, expr: Times) -> str:
+        text = self.factor(expr.operands[0], last=False)
+        for i, (left, right) in enumerate(pairwise(expr.operands), 2):
+            text += self.formula(self.joint(left, right)) + self.factor(right, i == len(expr.args))
+        return text
+
+    def joint(self, left: Expr, right: Expr) -> tuple[Sign, ...]:
+        """What stands between two factors. A typeset summation sign brings its own space."""
+        if self.typeset and isinstance(right, Total) and not isinstance(right, Changed):
+            return ()
+        return (Sign(" " if self.stands_apart(left, right) else "·"),)
+
+    @property
+    def in_line(self) -> "Notation":
+        """The notation for fractions and running text, where sums are set small."""
+        return self
 
     def after(self) -> str:
         """The space after a summation sign."""

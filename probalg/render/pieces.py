@@ -114,7 +114,7 @@ def pieces(text: Text, subscripts: bool = True) -> Iterator[Piece]:
 
 def _statement(statement: Independence) -> Formula:
     given = listed([*map(Name, statement.given), *statement.context])
-    sides = names(statement.left), "⊥", names(statement.right)
+    sides = names(statement.left) or "∅", "⊥", names(statement.right) or "∅"
     return Formula((*sides, "|", given) if given else sides)
 
 

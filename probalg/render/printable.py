@@ -9,13 +9,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from probalg.errors import LimitError
 from probalg.model.assumptions import Assumptions
-from probalg.render.document import Block
+from probalg.render.document import Block, Picture
 from probalg.render.style import OutputError, Style, checked_width
 
 JSON_FORMAT = 1
 TEXT_WIDTH = 100
-SUFFIXES = ".tex", ".pdf", ".html", ".txt", ".json"
+SUFFIXES = ".tex", ".pdf", ".html", ".svg", ".txt", ".json"
 
 
 class Printable(ABC):
@@ -49,14 +50,30 @@ class Printable(ABC):
 
         style = Style.of(**options)
         if standalone:
-            return as_document(self._page(style), style, _ems(width, PAGE_WIDTH))
+            width = _ems(width, PAGE_WIDTH)
+            return as_document(self._page(style, width), style, width)
         return as_latex(self.blocks(style), style, _ems(width, FRAGMENT_WIDTH))
 
     def html(self, *, width: float | None = None, **options: Any) -> str:
         from probalg.render.html import PAGE_WIDTH, as_page
 
-        style = Style.of(**options)
-        return as_page(self._page(style), style, _ems(width, PAGE_WIDTH), type(self).__name__)
+        style, width = Style.of(**options), _ems(width, PAGE_WIDTH)
+        return as_page(self._page(style, width), style, width, type(self).__name__)
+
+    def svg(self, *, width: float | None = None, **options: Any) -> str:
+        """The result's first picture, or else its model's graph."""
+        from probalg.render.html import PAGE_WIDTH
+        from probalg.render.layout import MOST_EDGES, MOST_NODES, is_drawable
+        from probalg.render.pictures import as_svg
+
+        blocks, model = self.blocks(Style.of(**options)), self.shown_model()
+        pictures = [block for block in blocks if isinstance(block, Picture)]
+        pictures += [Picture(model.graph)] if model and model.graph else []
+        if not pictures:
+            raise OutputError("there is no graph to draw")
+        if not is_drawable(pictures[0].graph):
+            raise LimitError(f"a picture has at most {MOST_NODES} nodes and {MOST_EDGES} edges")
+        return as_svg(pictures[0], _ems(width, PAGE_WIDTH))
 
     def pdf(self, **options: Any) -> bytes:
         from probalg.render.pdf import compiled
@@ -86,6 +103,8 @@ class Printable(ABC):
                 text = self.latex(**{"standalone": True, **options})
             case ".html":
                 text = self.html(**options)
+            case ".svg":
+                text = self.svg(**options) + "\n"
             case ".txt":
                 text = self.text(**options) + "\n"
             case ".json":
@@ -97,11 +116,12 @@ class Printable(ABC):
                 )
         return text.encode(errors="backslashreplace")
 
-    def _page(self, style: Style) -> list[Block]:
+    def _page(self, style: Style, width: float) -> list[Block]:
         from probalg.render.models import model_blocks
 
         blocks, model = self.blocks(style), self.shown_model()
-        return [*(model_blocks(model, blocks) if model and style.show_model else ()), *blocks]
+        start = model_blocks(model, blocks, width) if model and style.show_model else []
+        return [*start, *blocks]
 
     def __str__(self) -> str:
         return self.text()

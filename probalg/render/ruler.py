@@ -28,12 +28,12 @@ MATH, ITALIC, ROMAN = (
 )
 SCRIPT = 0.83
 
-# The ruler prints a filler for each twentieth of an em, so that widths add up as strings do.
-_FILLER, _PER_EM = "\0", 20
+# The ruler prints a filler for each fiftieth of an em, so that widths add up as strings do.
+_FILLER, _PER_EM = "\0", 50
 # The punctuation that the printers write themselves.
-_BARE = {_FILLER: 1 / _PER_EM, ",": 0.28, " ": 0.2, "(": 0.39, ")": 0.39, "'": 0.29}
+_BARE = {_FILLER: 1 / _PER_EM, ",": 0.28, " ": 0.18, "(": 0.39, ")": 0.39, "'": 0.29}
 _BARE |= {"+": 0.83, "-": 0.83}
-_SIGNS = {",": 0.45, "(": 0.39, ")": 0.39, "|": 0.84, " ": 0.17, "P": 0.8, "⫫": 1.7}
+_SIGNS = {",": 0.45, "(": 0.39, ")": 0.39, "|": 0.84, " ": 0.17, "P": 0.79, "⫫": 1.7}
 _SIGNS |= dict.fromkeys("→←↔—⇒", 1.56) | {"¬": 0.67, "~": 0.78, "neg": 0.78, "·": 0.73}
 
 
@@ -57,7 +57,7 @@ def name_width(name: str) -> float:
 
 
 def _blank(width: float) -> str:
-    return _FILLER * round(width * _PER_EM + 0.2)
+    return _FILLER * round(width * _PER_EM)
 
 
 def _measured(text: str) -> float:
@@ -70,7 +70,7 @@ class Ruler(Notation):
 
     typeset = True
     gap = 2.0
-    equals, union, product = _blank(0.78), _blank(1.12), _blank(0.17)
+    equals, union = _blank(0.78), _blank(1.12)
     display = True
 
     @cached_property
@@ -97,15 +97,12 @@ class Ruler(Notation):
     def brackets(self, text: str) -> str:
         return text + _blank(1.5)
 
-    def dot(self) -> str:
-        return self.sign("·")
-
     def coloured(self, text: str) -> str:
         return text
 
     def layered(self, piece: Stack | CutGraph) -> str:
         if isinstance(piece, Stack):
-            return _blank(max(map(self.width, piece.above + piece.below)) + 0.3)
+            return _blank(max(map(self.in_line.width, piece.above + piece.below)) + 1.3)
         return _blank(0.9 + SCRIPT * sum(name_width(name) + 0.3 for name in piece.into + piece.out))
 
     def fraction(self, above: Expr, below: Expr) -> str:

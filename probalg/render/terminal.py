@@ -75,11 +75,11 @@ class _Terminal:
         ]
         reasons = [self.row(row.reason) for row in arrangement.rows]
         start = max(map(columns, formulas), default=0) + 3
-        for i, row in enumerate(arrangement.rows):
-            if i and row.starts_chain and not arrangement.rows[i - 1].starts_chain:
+        for i, reason in enumerate(reasons):
+            if arrangement.has_space_above(i):
                 yield ""
-            at = start if arrangement.in_column else int(self.width) - columns(reasons[i])
-            yield _padded(formulas[i], at) + reasons[i]
+            at = start if arrangement.in_column else int(self.width) - columns(reason)
+            yield _padded(formulas[i], at) + reason
 
     def table(self, table: Table) -> Iterator[str]:
         if table.caption != "":
