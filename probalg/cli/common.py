@@ -29,9 +29,8 @@ def reporting_errors() -> Iterator[None]:
     try:
         yield
     except ProbalgError as error:
-        failure = click.ClickException(str(error))
-        failure.exit_code = NO_OUTPUT if isinstance(error, OutputError) else BAD_INPUT
-        raise failure from None
+        click.echo(f"Error: {error}", err=True)
+        raise SystemExit(NO_OUTPUT if isinstance(error, OutputError) else BAD_INPUT) from None
 
 
 def model_from(source: str | None) -> Model:

@@ -1,15 +1,15 @@
 """The chain rule, and then every drop that the model licenses."""
 
 from collections.abc import Sequence
-from math import prod
 
 from sympy import Expr
 
 from probalg.errors import ModelError
-from probalg.expr.events import Events, variables_of
+from probalg.expr.events import Events, Is, variables_of
 from probalg.expr.nodes import Term, factors, terms, times
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
+from probalg.model.orders import best_order, cells, unused
 from probalg.rules.calculation import Calculation
 from probalg.rules.probability import joined
 from probalg.rules.step import Rule
@@ -52,10 +52,8 @@ def _check_order(order: Sequence[str], joints: list[Term]) -> None:
 def _usual_order(term: Term, assumptions: Assumptions) -> Sequence[str]:
     names = variables_of(term.target)
     if not assumptions.is_graphical:
-        from probalg.model.orders import best_order
-
-        given = [name for name in variables_of(term.observed) if name not in names]
-        return best_order(names, assumptions, tuple(given))
+        given = [e for e in term.observed if isinstance(e, Is) and e.variable not in names]
+        return best_order(names, assumptions, given)
     return assumptions.graph.nodes if assumptions.graph else names
 
 
@@ -77,13 +75,21 @@ def parameter_counts(product: Expr, assumptions: Assumptions) -> tuple[int, ...]
             raise ModelError(
                 f"only a product of terms has a count of parameters, and {factor} is no term"
             )
-        cells, rows = (variables_of(events) for events in (factor.target, factor.given))
-        sizes = [
-            prod(len(assumptions.states.get(v, ())) or 2 for v in part) for part in (cells, rows)
-        ]
-        tables[frozenset(cells), frozenset(rows)] = (sizes[0] - 1) * sizes[1]
+        target, given = (variables_of(events) for events in (factor.target, factor.given))
+        free = cells(target, assumptions) - 1
+        tables[frozenset(target), frozenset(given)] = free * cells(given, assumptions)
     return tuple(tables.values())
 
 
 def unused_statements(work: Calculation) -> tuple[Independence, ...]:
-    return ()
+    """The model's statements about the start's variables that the product does not encode."""
+    start = terms(work.start)[0]
+    names = set(variables_of(start.events))
+    about = [s for s in work.assumptions.premises if names.issuperset(s.variables)]
+    network = {
+        name: variables_of(link.given) + variables_of(link.target)[:i]
+        for link in terms(work.result)
+        for i, name in enumerate(variables_of(link.target))
+    }
+    about = [s for s in about if any(set(side) <= network.keys() for side in (s.left, s.right))]
+    return unused(about, network, variables_of(start.given)) if about else ()

@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
 
 from sympy import Expr
 
@@ -11,6 +10,7 @@ from probalg.expr.events import Is
 from probalg.expr.nodes import Total, factors, map_operands, times, total
 from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions
+from probalg.model.orders import cells
 from probalg.rules.calculation import Calculation
 from probalg.tactics.rewriting import fraction, from_fraction, inner_sums, rearranged
 
@@ -64,7 +64,7 @@ def _eliminate(
         return {other for factor in users[index] for other in factor.indices} - {index}
 
     def cost(index: Is) -> tuple[bool, int, int]:
-        size = prod(len(assumptions.states.get(i.variable, ())) or 2 for i in scope(index))
+        size = cells((other.variable for other in scope(index)), assumptions)
         return index in outermost, size, -rank[index]
 
     queue = sorted(map(cost, rank))
