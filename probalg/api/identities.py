@@ -21,6 +21,7 @@ from probalg.render import Style
 from probalg.render.document import Block, Formula, Paragraph
 from probalg.rules.step import Rule
 from probalg.syntax import read, read_relation
+from probalg.tactics.decide import decided
 from probalg.tactics.proportional import Proportionality
 from probalg.tactics.prove import proof
 from probalg.tactics.rewriting import fraction, from_fraction
@@ -45,6 +46,9 @@ class _Claim:
 
     def __str__(self) -> str:
         return f"{self.left} {self.sign} {self.right}"
+
+    def holds(self) -> bool | None:
+        return decided(*self.sides, self.assumptions)
 
     def derivation(self, rules: Collection[Rule] = tuple(Rule)) -> Derivation | None:
         if self.proportionality:
@@ -150,8 +154,7 @@ def equivalent(
     (False, True)
     """
     claim = _claim(left, right, model, listed(over))
-    holds = semantics.equal(*claim.sides, claim.assumptions)
-    return _Equality(claim, True if holds is None and claim.derivation() else holds)
+    return _Equality(claim, claim.holds())
 
 
 def prove(
@@ -170,7 +173,7 @@ def prove(
     ["Bayes' rule"]
     """
     claim, allowed = _claim(left, right, model, listed(over)), rules_named(rules)
-    holds = semantics.equal(*claim.sides, claim.assumptions)
+    holds = claim.holds()
     if holds is False:
         verdict = _Equality(claim, holds)
         raise NotEqual(verdict.reason, verdict.counterexample)

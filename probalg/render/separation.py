@@ -23,7 +23,7 @@ from probalg.render.style import Style
 
 MOST_JUNCTIONS = 8
 
-_ARROWS = {Link.FORWARD: "→", Link.BACKWARD: "←", Link.CONFOUNDED: "↔"}
+ARROWS = {Link.FORWARD: "→", Link.BACKWARD: "←", Link.CONFOUNDED: "↔"}
 
 
 def separation_blocks(
@@ -65,7 +65,7 @@ def separation_data(explanation: Explanation) -> dict[str, Any]:
 
 
 def trail_formula(trail: Trail) -> Formula:
-    return path(trail.nodes, map(_ARROWS.__getitem__, trail.links))
+    return path(trail.nodes, map(ARROWS.__getitem__, trail.links))
 
 
 def _trail_data(trail: Trail) -> dict[str, Any]:
@@ -84,7 +84,7 @@ def _trail_data(trail: Trail) -> dict[str, Any]:
 
 
 def _picture(graph: Graph, statement: Independence, found: Trail | None) -> Picture:
-    nodes, links = (found.nodes, tuple(_ARROWS[x] for x in found.links)) if found else ((), ())
+    nodes, links = (found.nodes, tuple(ARROWS[x] for x in found.links)) if found else ((), ())
     return Picture(graph, statement.observed, nodes, links, statement.cut_into, statement.cut_out)
 
 
@@ -112,7 +112,7 @@ def _junctions(trail: Trail, style: Style) -> Iterator[Text]:
             shown = [(i, junction) for i, junction in shown if junction.shape is Shape.COLLIDER]
         shown = shown[:MOST_JUNCTIONS]
     for i, junction in shown:
-        triple = path(junction.nodes, (_ARROWS[link] for link in trail.links[i : i + 2]))
+        triple = path(junction.nodes, (ARROWS[link] for link in trail.links[i : i + 2]))
         yield triple, " is a ", _why(junction), "."
     if trail.is_open and len(shown) < len(trail.junctions):
         others = "Each other triple" if shown else "Each triple"

@@ -24,8 +24,11 @@ def _lockstep(line: Expr, build: Build, parts: Sequence[Calculation]) -> Iterato
     """The parts' steps done in place, together where they use the same rule."""
     queues = [deque(part.steps) for part in parts]
     current = [part.start for part in parts]
-    while longest := max(queues, key=len, default=None):
-        rule, marks = longest[0].rule, list(current)
+    while waiting := sorted(filter(None, queues), key=len, reverse=True):
+        # A rule that another part will come to later is worth waiting for.
+        coming = {s.rule for queue in waiting for s in queue if s.rule != queue[0].rule}
+        rule = min((queue[0].rule for queue in waiting), key=coming.__contains__)
+        marks = list(current)
         assumes: Licence = ()
         for i, queue in enumerate(queues):
             if queue and queue[0].rule == rule:

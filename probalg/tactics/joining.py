@@ -19,7 +19,7 @@ from probalg.rules.step import Rule, Swap, new_line
 from probalg.tactics.conditions import counterpart, reconditioned
 from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.monomial import Monomial, summed_out
-from probalg.tactics.rewriting import applied, cancelled, without
+from probalg.tactics.rewriting import cancelled, without
 
 MOST_FACTORS_TO_PERMUTE = 4
 MOST_FACTORS_TO_PAIR = 40
@@ -76,7 +76,7 @@ def _join(
         if (joint := joined(chain)) is not None:
             marks: dict[int, Expr] = dict.fromkeys(parts, ONE)
             marks[min(parts)] = Swap(times(chain), joint)
-            return applied(monomial.worked(work, parts), Rule.CHAIN, monomial.changed(marks).expr)
+            return monomial.changed(marks).applied(monomial.worked(work, parts), Rule.CHAIN)
     return None
 
 
@@ -157,9 +157,7 @@ def divide_terms(work: Calculation) -> Calculation | None:
             aligned = monomial.worked(work, {whole: first, part: second})
             if conditions == given:
                 swap = Swap(Over(first.result, second.result), Term(rest, piece.target + given))
-                return applied(
-                    aligned, Rule.DEFINITION, monomial.changed({whole: swap, part: ONE}).expr
-                )
+                return monomial.changed({whole: swap, part: ONE}).applied(aligned, Rule.DEFINITION)
             swap = Swap(first.result, times([second.result, Term(rest, given)]))
             marked = monomial.changed({whole: swap, part: second.result}).expr
             return cancelled(aligned.apply(Rule.CHAIN, marked, new_line(marked)))

@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import Expr
 
 from probalg.expr.events import Is, atoms
-from probalg.expr.nodes import ONE, Term, Total, total
+from probalg.expr.nodes import ONE, Over, Term, Times, Total, map_operands, total
 from probalg.expr.scope import free_atoms, unshadow
 from probalg.rules.calculation import Calculation
-from probalg.rules.step import Rule, Swap
-from probalg.tactics.rewriting import applied, fraction, from_fraction, rearranged, without
+from probalg.rules.step import Rule, Swap, new_line
+from probalg.tactics.rewriting import from_fraction, tidy, without
+from probalg.tactics.sums import pushed
+
+
+def _map_factors(expr: Expr, change: Callable[[Expr, bool], Expr], above: bool = True) -> Expr:
+    """Change each factor, which is told whether it stands above the line. Sums there are opened."""
+    if isinstance(expr, Over):
+        top = _map_factors(expr.numerator, change, above)
+        return Over(top, _map_factors(expr.denominator, change, not above))
+    if isinstance(expr, Total) and above:
+        change(expr, above)
+    elif not isinstance(expr, Times):
+        return expr if expr is ONE else change(expr, above)
+    return map_operands(expr, lambda operand: _map_factors(operand, change, above))
 
 
 @dataclass(frozen=True)
 class Monomial:
     """Σ_indices (factors), of which those from `line` on stand below the line."""
 
+    written: Expr
     indices: tuple[Is, ...]
     factors: tuple[Expr, ...]
     line: int
@@ -27,21 +42,17 @@ class Monomial:
     @staticmethod
     def of(expr: Expr) -> Monomial:
         indices: list[Is] = []
-        above: list[Expr] = []
-        below: list[Expr] = []
+        sides: dict[bool, list[Expr]] = {True: [], False: []}
 
-        def gather(node: Expr) -> None:
-            tops, bottoms = fraction(node)
-            below.extend(bottoms)
-            for factor in tops:
-                if isinstance(factor, Total):
-                    indices.extend(factor.indices)
-                    gather(factor.body)
-                else:
-                    above.append(factor)
+        def gather(factor: Expr, above: bool) -> Expr:
+            if isinstance(factor, Total) and above:
+                indices.extend(factor.indices)
+            else:
+                sides[above].append(factor)
+            return factor
 
-        gather(unshadow(expr, apart=True))
-        return Monomial(tuple(indices), (*above, *below), len(above))
+        written = _map_factors(unshadow(expr, apart=True), gather)
+        return Monomial(written, tuple(indices), (*sides[True], *sides[False]), len(sides[True]))
 
     @property
     def above(self) -> range:
@@ -53,13 +64,17 @@ class Monomial:
 
     @property
     def expr(self) -> Expr:
-        return self.built(self.factors)
+        sides = self.factors[: self.line], self.factors[self.line :]
+        return total(self.indices, from_fraction(*([f for f in s if f is not ONE] for s in sides)))
 
-    def built(self, factors: Sequence[Expr]) -> Expr:
-        above, below = factors[: self.line], factors[self.line :]
-        return total(
-            self.indices, from_fraction(*([f for f in s if f is not ONE] for s in (above, below)))
-        )
+    def in_place(self, factors: Sequence[Expr]) -> Expr:
+        """The monomial as it was written, with these factors."""
+        sides = {True: iter(factors[: self.line]), False: iter(factors[self.line :])}
+
+        def put(old: Expr, above: bool) -> Expr:
+            return old if isinstance(old, Total) and above else next(sides[above])
+
+        return _map_factors(self.written, put)
 
     def changed(self, factors: Mapping[int, Expr]) -> Monomial:
         return replace(self, factors=tuple(factors.get(i, f) for i, f in enumerate(self.factors)))
@@ -81,33 +96,28 @@ class Monomial:
         every = [
             parts.get(i) or Calculation(f, work.assumptions) for i, f in enumerate(self.factors)
         ]
-        return rearranged(work, self.expr).alongside(self.built, every)
+        return work.alongside(self.in_place, every)
+
+    def applied(self, work: Calculation, rule: Rule) -> Calculation:
+        """The step that this marked monomial shows, with its sums pushed back in."""
+        return work.apply(rule, self.expr, pushed(tidy(new_line(self.expr)), work.assumptions))
 
 
 def summed_out(work: Calculation) -> Calculation | None:
     """Sum out the indices that stand in one place only, left of a bar."""
     monomial = Monomial.of(work.result)
-    sums: dict[Rule, dict[int, tuple[Is, ...]]] = {Rule.NORMALIZATION: {}, Rule.MARGINALIZATION: {}}
+    marks: dict[Rule, dict[int, Expr]] = {Rule.NORMALIZATION: {}, Rule.MARGINALIZATION: {}}
+    gone: dict[Rule, list[Is]] = {rule: [] for rule in marks}
     for place, term in monomial.terms(monomial.above).items():
-        mentions = list(atoms(term.events))
-        alone = tuple(
-            event
-            for event in term.target
-            if isinstance(event, Is)
-            and monomial.users.get(event) == [place]
-            and mentions.count(event) == 1
-        )
-        if alone:
-            sums[Rule.MARGINALIZATION if without(term.target, alone) else Rule.NORMALIZATION][
-                place
-            ] = alone
-    for rule, chosen in sums.items():
-        marks: dict[int, Expr] = {}
-        for place, term in monomial.terms(list(chosen)).items():
-            rest = without(term.target, chosen[place])
-            marks[place] = Swap(total(chosen[place], term), Term(rest, term.given) if rest else ONE)
-        if marks:
-            gone = {index for indices in chosen.values() for index in indices}
-            left = tuple(index for index in monomial.indices if index not in gone)
-            return applied(work, rule, replace(monomial.changed(marks), indices=left).expr)
+        mentions = Counter(atoms(term.events))
+        own = (e for e in term.target if isinstance(e, Is) and monomial.users.get(e) == [place])
+        if alone := [index for index in own if mentions[index] == 1]:
+            rest = without(term.target, alone)
+            rule = Rule.MARGINALIZATION if rest else Rule.NORMALIZATION
+            marks[rule][place] = Swap(total(alone, term), Term(rest, term.given) if rest else ONE)
+            gone[rule] += alone
+    for rule, indices in gone.items():
+        if indices:
+            left = tuple(index for index in monomial.indices if index not in indices)
+            return replace(monomial.changed(marks[rule]), indices=left).applied(work, rule)
     return None

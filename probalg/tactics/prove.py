@@ -7,6 +7,7 @@ that reads best, making both sides smaller, to the normal forms, which need no l
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 
 from sympy import Expr
 
@@ -51,14 +52,32 @@ def proof(
     return None
 
 
+def is_plainly_provable(left: Expr, right: Expr, assumptions: Assumptions) -> bool:
+    """Whether the first routes meet. No time goes into making the proof short."""
+    for work in _first_attempts(Calculation(left, assumptions), Calculation(right, assumptions))[1]:
+        with suppress(RuleError):
+            return bool(work.concluded())
+    return False
+
+
+def _first_attempts(
+    left: Calculation, right: Calculation
+) -> tuple[tuple[Calculation, Calculation], Iterator[Calculation]]:
+    """Both sides made small, and the ways in which they meet at once."""
+    small = contracted(left), contracted(right)
+    ways = (
+        _meetings(small, [lambda work: work, only_joints]),
+        _meetings((left, right), [only_joints]),
+    )
+    return small, chain(*ways)
+
+
 def _attempts(
     left: Calculation, right: Calculation, known: Iterable[Calculation]
 ) -> Iterator[Calculation]:
     assumptions = left.assumptions
-    small = contracted(left), contracted(right)
-    plain = _meetings((left, right), [only_joints])
-    found = [*_meetings(small, [lambda work: work, only_joints]), *plain]
-    yield from sorted([*found, *known], key=lambda work: len(folded(work).steps))
+    small, found = _first_attempts(left, right)
+    yield from sorted([*known, *found], key=lambda work: len(folded(work).steps))
 
     causal = any(term.actions for side in small for term in terms(side.result))
     acting = partial(contracted, acting=True)

@@ -11,14 +11,14 @@ from sympy import Expr
 
 from probalg.errors import Undecided
 from probalg.expr.events import Do, Events, Is, Or, variables_of
-from probalg.expr.nodes import ONE, Minus, Over, Term, plus, times, total
+from probalg.expr.nodes import ONE, Minus, Over, Term, plus, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import bits
 from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
 from probalg.tactics.prove import proof
-from probalg.tactics.rewriting import quotient, without, work_out_terms
+from probalg.tactics.rewriting import bayes, quotient, without, work_out_terms
 
 MOST_OPERATIONS = 400_000
 
@@ -59,6 +59,7 @@ class Recipes:
     ) -> None:
         events = [event for term in (*query, *given) for event in term.events]
         self.assumptions, self.names = assumptions, variables_of(events)
+        self.asked = self.masks(Term(event for term in query for event in term.target)).target
         self.causal = any(isinstance(event, Do) for event in events)
         self.known: dict[_Masks, _Recipe] = {}
         self.offered: dict[_Masks, int] = {}
@@ -178,13 +179,25 @@ class Recipes:
             rule = Rule.DO_2 if len(old.given) == len(new.given) else Rule.DO_3
         return rule if applies(rule, old, new, self.assumptions) else None
 
+    def is_no_dearer(self, formula: Expr, usual: Expr) -> bool:
+        """Whether the formula's terms are known, and take no more terms than the usual one's."""
+        ours, theirs = ([self.known.get(self.masks(t)) for t in terms(e)] for e in (formula, usual))
+        counts = [sum(r.cost // _TERM for r in recipes if r) for recipes in (ours, theirs)]
+        return all(ours) and counts[0] <= counts[1]
+
     def worked(self, term: Term) -> Calculation:
         work = Calculation(term, self.assumptions)
         if not is_plain(term.events, self.assumptions):
             if not (work := to_conjunctions(term, self.assumptions)).lines:
                 raise Undecided(f"{term} holds two values of one variable")
             return work_out_terms(work, self.worked)
-        _, way, source = self.recipe(self.masks(term))
+        _, way, source = self.recipe(masks := self.masks(term))
+        # A normalizer reads best as the numerator, summed over what is asked for.
+        numerator = masks._replace(
+            target=masks.target | self.asked & ~masks.observed & ~masks.actions
+        )
+        if way is _Way.SUM and numerator != masks and self.is_no_dearer(self.term(numerator), term):
+            source = numerator if self.known[numerator].way is _Way.PRODUCT else source
         if way is _Way.LISTED:
             return work
         rule, new = self.spelt(term, way, source)
@@ -199,6 +212,7 @@ class Recipes:
     def spelt(self, term: Term, way: _Way, source: _Masks) -> tuple[Rule | None, Expr]:
         """The recipe's formula, with its rule if one rule gives it."""
         other = self.term(source, term)
+        named = tuple(event for event in term.events if event in other.key[0])
         match way:
             case _Way.UNION:
                 union = Or(tuple(map(self.assumptions.complement, term.target)))
@@ -206,10 +220,12 @@ class Recipes:
             case _Way.CONDITIONS:
                 return self.rule(term, other), other
             case _Way.PRODUCT:
-                later = Term(without(term.target, other.target), other.target + term.given)
-                return Rule.CHAIN, times([later, Term(other.target, term.given)])
+                later = Term(without(term.target, named), named + term.given)
+                return Rule.CHAIN, times([later, Term(named, term.given)])
             case _Way.QUOTIENT:
-                return Rule.DEFINITION, quotient(term, other.target)
+                if self.is_no_dearer(bayes(term, named), quotient(term, named)):
+                    return Rule.BAYES, bayes(term, named)
+                return Rule.DEFINITION, quotient(term, named)
             case _Way.MIXTURE:
                 (state,) = term.target
                 yes, no = (
@@ -219,5 +235,9 @@ class Recipes:
                 return None, Over(plus([other, Minus(no)]), plus([yes, Minus(no)]))
         added = [e for e in without(other.target, term.target) if isinstance(e, Is)]
         if way is _Way.SUM:
-            return Rule.MARGINALIZATION, total(added, Term((*term.target, *added), term.given))
+            joint = Term((*term.target, *added), term.given)
+            weighted = times([Term(term.target, (*added, *term.given)), Term(added, term.given)])
+            if self.is_no_dearer(weighted, joint):
+                return Rule.TOTAL_PROBABILITY, total(added, weighted)
+            return Rule.MARGINALIZATION, total(added, joint)
         return None, Over(ONE, total(added, Over(other, Term(term.target, (*added, *term.given)))))

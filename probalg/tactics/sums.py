@@ -22,17 +22,20 @@ DEEPEST_NEST = 12
 class _Factor:
     expr: Expr
     indices: set[Is]
-    place: tuple[bool, int]
+    place: int
     side: int = 1
     depth: int = 0
 
 
-def push_sums(work: Calculation, outermost: Sequence[Is] = ()) -> Calculation:
-    return rearranged(work, pushed(work.result, work.assumptions, outermost))
+def push_sums(work: Calculation, query: Sequence[str] = ()) -> Calculation:
+    return rearranged(work, pushed(work.result, work.assumptions, query))
 
 
-def pushed(expr: Expr, assumptions: Assumptions, outermost: Sequence[Is] = ()) -> Expr:
-    """The expression with each sum over just the factors that need it."""
+def pushed(expr: Expr, assumptions: Assumptions, query: Sequence[str] = ()) -> Expr:
+    """The expression with each sum over just the factors that need it.
+
+    The variables of `query` are summed last, and until then count towards each factor's size.
+    """
     if isinstance(expr, Total):
         expr = inner_sums(expr)
     expr = map_operands(expr, lambda operand: pushed(operand, assumptions))
@@ -42,21 +45,24 @@ def pushed(expr: Expr, assumptions: Assumptions, outermost: Sequence[Is] = ()) -
     rank = {index: position for position, index in enumerate(expr.indices)}
     sides = [(factor, 1) for factor in above] + [(factor, -1) for factor in below]
     pool = [
-        _Factor(factor, rank.keys() & free_atoms(factor), (isinstance(factor, Total), i), side)
+        _Factor(
+            factor, {a for a in free_atoms(factor) if a in rank or a.variable in query}, i, side
+        )
         for i, (factor, side) in enumerate(sides)
     ]
-    if all(len(factor.indices) == len(rank) for factor in pool):
-        return expr
-    return _product(_eliminate(pool, rank, outermost, assumptions))
+    if all(factor.indices >= rank.keys() for factor in pool):
+        in_order = not any(isinstance(factor, Total) for factor in above[:-1])
+        return expr if in_order else total(expr.indices, _product(pool))
+    return _product(_eliminate(pool, rank, query, assumptions))
 
 
 def _eliminate(
-    pool: list[_Factor], rank: dict[Is, int], outermost: Sequence[Is], assumptions: Assumptions
+    pool: list[_Factor], rank: dict[Is, int], query: Sequence[str], assumptions: Assumptions
 ) -> list[_Factor]:
     """Sum out first the index that leaves the smallest factor; among equals, the last."""
     users: dict[Is, dict[_Factor, None]] = {index: {} for index in rank}
     for factor in pool:
-        for index in factor.indices:
+        for index in factor.indices & rank.keys():
             users[index][factor] = None
     indices, alive = list(rank), dict.fromkeys(pool)
 
@@ -65,7 +71,7 @@ def _eliminate(
 
     def cost(index: Is) -> tuple[bool, int, int]:
         size = cells((other.variable for other in scope(index)), assumptions)
-        return index in outermost, size, -rank[index]
+        return index.variable in query, size, -rank[index]
 
     queue = sorted(map(cost, rank))
     while queue:
@@ -76,10 +82,10 @@ def _eliminate(
         summed = _summed(index, group, remaining)
         for factor in group:
             del alive[factor]
-            for other in factor.indices - {index}:
+            for other in factor.indices & users.keys():
                 del users[other][factor]
         alive[summed] = None
-        for other in remaining:
+        for other in remaining & users.keys():
             users[other][summed] = None
             heapq.heappush(queue, cost(other))
     return list(alive)
@@ -96,8 +102,8 @@ def _summed(index: Is, group: list[_Factor], remaining: set[Is]) -> _Factor:
         else:
             members.append(factor)
     depth = 1 + max((member.depth for member in members), default=0)
-    place = min((factor.place[1] for factor in group), default=0)
-    return _Factor(total(bound, _product(members)), remaining, (True, place), depth=depth)
+    place = min((factor.place for factor in group), default=0)
+    return _Factor(total(bound, _product(members)), remaining, place, depth=depth)
 
 
 def _product(pool: list[_Factor]) -> Expr:

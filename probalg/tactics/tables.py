@@ -1,7 +1,7 @@
 """Any query in a graph's own tables."""
 
 from probalg.errors import ModelError, Undecided
-from probalg.expr.events import Do, Event, Events, Is, variables_of
+from probalg.expr.events import Do, Event, Events, variables_of
 from probalg.expr.nodes import Term, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
@@ -52,8 +52,9 @@ class _Tables:
             return work_out_terms(work, self.query)
         term = pruned(term, self.assumptions)
         work = drop_irrelevant(work)
+        asked = variables_of(term.target)
         if not (evidence := self.downstream(term)):
-            return work.substitute(self.joint(term))
+            return work.substitute(self.joint(term, asked))
         targets, known = self.mask(term.target), self.mask(term.events)
         below = self.mask(evidence)
         direct = not self.upstream(targets | below, known) & ~known
@@ -61,8 +62,7 @@ class _Tables:
             work = work.apply(Rule.BAYES, Swap(term, bayes(term, evidence)))
         else:
             work = work.apply(Rule.DEFINITION, Swap(term, quotient(term, evidence)))
-        outermost = tuple(map(Is, variables_of(term.target)))
-        return cancelled(work_out_terms(work, lambda part: self.joint(part, outermost)))
+        return cancelled(work_out_terms(work, lambda part: self.joint(part, asked)))
 
     def upstream(self, nodes: int, known: int) -> int:
         """The nodes, and their ancestors up to but without the known ones."""
@@ -79,7 +79,7 @@ class _Tables:
                 return tuple(event for event in term.observed if self.mask((event,)) & needed)
             needed |= effects
 
-    def joint(self, term: Term, outermost: tuple[Is, ...] = ()) -> Calculation:
+    def joint(self, term: Term, asked: tuple[str, ...] = ()) -> Calculation:
         """A term none of whose observations is an effect of what it depends on."""
         work, graph = Calculation(term, self.assumptions), self.graph
         targets = self.mask(term.target)
@@ -110,7 +110,7 @@ class _Tables:
         else:
             links = chain(((event,) for event in ordered), term.given)
             work = self.look_up(rewrite_terms(work, Rule.CHAIN, lambda _: links))
-        return push_sums(work, outermost)
+        return push_sums(work, asked)
 
     def table(self, node: str, values: dict[str, Event]) -> Term:
         return Term([values[node]], (values[parent] for parent in self.graph.parents_of[node]))

@@ -1,0 +1,154 @@
+"""Whether a statement of independence follows from a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sympy import Expr
+
+from probalg import semantics
+from probalg.api.derivations import Derivation
+from probalg.api.models import ModelLike, assumptions_of
+from probalg.api.verdicts import Distribution, Verdict
+from probalg.expr.events import Is
+from probalg.expr.nodes import Term, times
+from probalg.model import proofs, trails
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.render import Printable, Style
+from probalg.render.document import Block, Paragraph
+from probalg.render.proofs import proof_blocks, proof_data
+from probalg.render.separation import separation_blocks, separation_data
+from probalg.syntax import read
+from probalg.tactics.decide import decided
+from probalg.tactics.prove import proof
+
+
+@dataclass(frozen=True, repr=False)
+class Argument(Printable):
+    """Numbered statements, each given, read off the graph, or by an axiom from earlier ones."""
+
+    _proof: proofs.Proof
+    _assumptions: Assumptions
+
+    @property
+    def steps(self) -> tuple[proofs.Line, ...]:
+        return self._proof.lines
+
+    @property
+    def result(self) -> Independence:
+        return self._proof.conclusion
+
+    def verify(self) -> None:
+        proofs.verify(self._proof, self._assumptions)
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return proof_blocks(self._proof)
+
+    def data(self) -> Mapping[str, Any]:
+        return proof_data(self._proof)
+
+    def shown_model(self) -> Assumptions:
+        return self._assumptions
+
+    def __repr__(self) -> str:
+        return f"<Argument for {self.result}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IndependenceVerdict(Verdict):
+    statement: Independence
+    holds: bool | None
+    _assumptions: Assumptions
+
+    @cached_property
+    def paths(self) -> trails.Explanation | None:
+        """The open path, or what blocks each path, if it is the graph that decides."""
+        graph = self._assumptions.graph
+        if graph is None or graph.shows(self.statement) != self.holds:
+            return None
+        return trails.explain(graph, self.statement)
+
+    @cached_property
+    def derivation(self) -> Argument | Derivation | None:
+        if not self.holds:
+            return None
+        if found := proofs.proof(self.statement, self._assumptions):
+            return Argument(found, self._assumptions)
+        work = proof(*_as_equation(self.statement), self._assumptions)
+        return Derivation(work) if work else None
+
+    @cached_property
+    def counterexample(self) -> Distribution | None:
+        found = semantics.refute(self.statement, self._assumptions) if self.holds is False else None
+        return Distribution(found) if found else None
+
+    @property
+    def reason(self) -> str:
+        if self.holds is None:
+            return f"{self.statement} is undecided: neither a proof nor a counterexample was found."
+        verdict = f"{self.statement} {'holds' if self.holds else 'does not follow'}: "
+        if self.paths is None:
+            how = "the model implies it" if self.holds else "a distribution of the model breaks it"
+            return f"{verdict}{how}."
+        if self.paths.open_trail:
+            return f"{verdict}the path {self.paths.open_trail} is open."
+        return f"{verdict}{_blocked(self.paths)}."
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        if self.holds is None:
+            words = "neither a proof nor a counterexample was found for "
+            return [Paragraph((words, self.statement, "."), lead="Undecided:")]
+        stated = Paragraph(
+            (self.statement, "."), lead="Holds:" if self.holds else "Does not follow:"
+        )
+        if self.paths and (graph := self._assumptions.graph):
+            blocks = [stated, *separation_blocks(graph, self.statement, self.paths, style)]
+            if self.holds or self._assumptions.is_graphical:
+                return blocks
+        else:
+            blocks = [stated]
+        evidence = self.derivation or self.counterexample
+        return [*blocks, *(evidence.blocks(style) if evidence else ())]
+
+    def data(self) -> Mapping[str, Any]:
+        paths = separation_data(self.paths) if self.paths else {}
+        return {"statement": str(self.statement), **super().data(), **paths}
+
+    def shown_model(self) -> Assumptions:
+        return self._assumptions
+
+
+def _blocked(paths: trails.Explanation) -> str:
+    observed, colliders, more = paths.blockers or ((), (), 0)
+    places = [f"the observed {name}" for name in observed]
+    places += [f"the unobserved collider {name}" for name in colliders]
+    places += [f"one of {more} more nodes"] * bool(more)
+    return f"every path is blocked, at {' or '.join(places)}" if places else "no path joins them"
+
+
+def _as_equation(statement: Independence) -> tuple[Expr, Expr]:
+    left, right, given = (
+        tuple(map(Is, part)) for part in (statement.left, statement.right, statement.given)
+    )
+    given += statement.context
+    return Term(left + right, given), times([Term(left, given), Term(right, given)])
+
+
+def independent(statement: str | Independence, model: ModelLike = None) -> IndependenceVerdict:
+    """Whether the statement holds in every distribution of the model.
+
+    >>> independent("A _|_ B | D", "A -> C <- B; C -> D").reason
+    'A _|_ B | D does not follow: the path A -> C <- B is open.'
+    """
+    problem = read(assumptions_of(model), statements=[statement])
+    (asked,), assumptions = problem.statements, problem.assumptions
+    holds: bool | None = assumptions.implies(asked)
+    # A variable with one state carries no dependence, whatever its arrows.
+    varies = all(len(states) > 1 for states in assumptions.states.values())
+    if not holds and not (assumptions.is_graphical and varies) and not asked.has_cuts:
+        holds = decided(*_as_equation(asked), assumptions)
+    return IndependenceVerdict(asked, holds, assumptions)
