@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr
 
 from probalg.expr.events import Is
-from probalg.expr.nodes import ONE, ZERO, Minus, Over, Plus, Raised, Term, Times
+from probalg.expr.nodes import ONE, Over, Raised, Term, Times
 from probalg.model.independence import Independence
 
 _Marginal = frozenset[Is]
@@ -37,8 +37,8 @@ def statements_in(
     left: Expr, right: Expr, states: States, positive: bool, known: Callable[[Independence], bool]
 ) -> tuple[Independence, ...]:
     """Statements that say just what the equation says, given what is `known`; or none."""
+    left, right = _without_comparison(left, right, states)
     try:
-        left, right = _without_comparison(*_without_difference(left, right), states)
         powers = [*_powers(left, 1, False), *_powers(right, -1, False)]
     except _NoProduct:
         return ()
@@ -57,16 +57,6 @@ def statements_in(
         and all(map(known, [*found[1:], *_other_cells(found[0], fixed)]))
     )
     return found[:1] if whole else ()
-
-
-def _without_difference(left: Expr, right: Expr) -> tuple[Expr, Expr]:
-    """a - b = 0 as a = b."""
-    for side, other in (left, right), (right, left):
-        if other is ZERO and isinstance(side, Plus) and len(side.operands) == 2:
-            first, second = side.operands
-            if isinstance(second, Minus):
-                return first, second.operand
-    return left, right
 
 
 def _without_comparison(left: Expr, right: Expr, states: States) -> tuple[Expr, Expr]:

@@ -32,6 +32,7 @@ class Imsets:
             for argument in known
             if (inside := _inside(argument.triple, frame)).left
             and inside.right
+            and not inside.given & ~frame.variables
             and argument.triple.gives(inside)
         ]
 

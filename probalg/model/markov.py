@@ -57,16 +57,14 @@ def implied_statements(graph: Graph) -> Iterator[Independence]:
     ['A _|_ C | B']
     """
     observed = graph.everything & ~graph.hidden
-    nodes = [1 << i for i in bits(observed)]
-    for size in range(len(nodes) - 1):
-        for a, b in combinations(nodes, 2):
-            # If any observed set separates two nodes, their observed ancestors do.
-            if size and not graph.separated(a, b, graph.ancestors(a | b) & observed & ~(a | b)):
-                continue
-            others = (node for node in nodes if size and node not in (a, b))
-            for given in map(sum, combinations(others, size)):
-                if graph.separated(a, b, given):
-                    yield Independence(graph.names(a), graph.names(b), graph.names(given))
+    later = {1 << i: observed & -(2 << i) & ~graph.adjacent(i) for i in bits(observed)}
+    partners = {node: others for node, others in later.items() if others}
+    for size in range(len(later) - 1 if partners else 0):
+        for given in map(sum, combinations(later, size)):
+            for node, others in partners.items():
+                if not node & given:
+                    for i in bits(others & ~(given | graph.connected(node, others, given))):
+                        yield Independence(graph.names(node), (graph.nodes[i],), graph.names(given))
 
 
 def smallest_separator(

@@ -170,6 +170,10 @@ class _Screens:
         def beside(dropped: int, others: int) -> int:
             return sum(1 << i for i in bits(others) if can_drop(dropped | 1 << i))
 
+        if (
+            parts := reasoner.apart_from(node, among, frozenset(self.context.values()))
+        ) is not None:
+            return max(parts, key=size, default=0)
         possible = among & ~reasoner.witness.boundary(node, among)
         if can_drop(possible):
             return possible

@@ -13,7 +13,7 @@ from probalg.model.graph import Graph
 from probalg.model.imsets import MOST_VARIABLES, Imsets
 from probalg.model.independence import Independence
 from probalg.model.peeling import Peeling
-from probalg.model.saturation import saturate
+from probalg.model.saturation import Consequences, saturate
 from probalg.model.triples import Argument, Reason, Triple
 from probalg.model.witness import witness
 
@@ -43,7 +43,7 @@ class Reasoner:
             if name in states
         }
         self._answers: dict[Triple, bool] = {}
-        self._consequences: dict[int, list[Argument]] = {}
+        self._saturated: dict[int, Consequences] = {}
         self._imsets: dict[Triple, Imsets] = {}
 
     def _encoded(self, statement: Independence) -> Triple:
@@ -69,16 +69,35 @@ class Reasoner:
         if (answer := self._answers.get(goal)) is None:
             if len(self._answers) > MOST_REMEMBERED:
                 self._answers.clear()
-            answer = self._answers[goal] = any(self._arguments(goal))
+            answer = self._answers[goal] = self._argument(goal) is not None
         return answer
 
     def arguments(self, goal: Triple) -> list[Argument]:
-        """One argument for each method that finds any."""
-        found = list(self._arguments(goal))
-        if not found and self._network is not None:
-            lemmas = [*self.premises, *self._network]
-            found += filter(None, [Peeling(lemmas, self.graph, self.witness).argument(goal)])
-        return found
+        """Arguments by each method, for a goal that `follows`, to choose the shortest from."""
+        found = [self._peeled(goal, self.premises)]
+        if not found[0] or self._relevant(goal.variables).bit_count() <= MOST_VARIABLES:
+            found.append(self._listed(goal))
+        if not any(found) and self._network:
+            found.append(self._peeled(goal, [*self.premises, *self._network]))
+        if not any(found):
+            found.append(self._argument(goal))
+        return list(filter(None, found))
+
+    def apart_from(self, node: int, among: int, states: frozenset[Is]) -> list[int] | None:
+        """Parts of `among` that a variable is independent of, given the rest of it.
+
+        Every largest part is among them. None if that takes a search.
+        """
+        known, is_complete = self._consequences(self.witness.everything)
+        if not is_complete or among.bit_count() < MOST_VARIABLES:
+            return None
+        return [
+            (triple.right if triple.left & node else triple.left) & among
+            for triple in (argument.triple for argument in known)
+            if node & (triple.left | triple.right)
+            and not (triple.given & ~among or among & ~triple.variables)
+            and triple.states <= states
+        ]
 
     def mentions_together(self, variables: int) -> bool:
         """Whether any statement about just these variables could follow."""
@@ -97,27 +116,30 @@ class Reasoner:
         proofs = []
         for i, parents in enumerate(self.witness.parents):
             if others := ((1 << i) - 1) & ~parents:
-                if (found := next(self._arguments(Triple(1 << i, others, parents)), None)) is None:
+                goal = Triple(1 << i, others, parents)
+                if not (found := self._peeled(goal, self.premises) or self._argument(goal)):
                     return None
                 proofs.append(found)
         return proofs
 
-    def _arguments(self, goal: Triple) -> Iterator[Argument]:
+    def _argument(self, goal: Triple) -> Argument | None:
         # If no premise splits the variables, their parity refutes the goal.
         if not self.mentions_together(goal.variables) or not self.witness.separated(*goal[:3]):
-            return
-        if peeled := Peeling(self.premises, self.graph, self.witness).argument(goal):
-            yield peeled
-        relevant = self._relevant(goal.variables)
-        if peeled and relevant.bit_count() > MOST_VARIABLES:
-            return
-        if relevant not in self._consequences:
-            self._consequences[relevant] = self._saturated(relevant)
-        known = self._consequences[relevant]
-        if stronger := next((a for a in known if a.triple.gives(goal)), None):
-            yield stronger.weakened(goal)
-        elif not peeled and (summed := self._by_imsets(goal, relevant)):
-            yield summed.weakened(goal)
+            return None
+        if self._consequences(self.witness.everything).is_complete:
+            return self._listed(goal) or self._by_imsets(goal)
+        return self._peeled(goal, self.premises) or self._listed(goal) or self._by_imsets(goal)
+
+    def _peeled(self, goal: Triple, premises: Sequence[Argument]) -> Argument | None:
+        return Peeling(premises, self.graph, self.witness).argument(goal)
+
+    def _listed(self, goal: Triple) -> Argument | None:
+        known = self._known_about(goal)
+        return next((a.weakened(goal) for a in known if a.triple.gives(goal)), None)
+
+    def _known_about(self, goal: Triple) -> list[Argument]:
+        known, is_complete = self._consequences(self.witness.everything)
+        return known if is_complete else self._consequences(self._relevant(goal.variables)).known
 
     def _relevant(self, variables: int) -> int:
         """The variables, and the conditions of each premise that has some on both sides.
@@ -133,24 +155,28 @@ class Reasoner:
                     variables |= given
         return variables
 
-    def _saturated(self, variables: int) -> list[Argument]:
-        narrowed = (
-            premise.weakened(triple.beside(left, right, triple.given))
-            for premise in self.premises
-            if (left := (triple := premise.triple).left & variables)
-            and (right := triple.right & variables)
-        )
-        return saturate(narrowed, self._domains, self.positive)
+    def _consequences(self, variables: int) -> Consequences:
+        """Of what the premises say about these variables."""
+        if variables not in self._saturated:
+            narrowed = (
+                premise.weakened(triple.beside(left, right, triple.given))
+                for premise in self.premises
+                if (left := (triple := premise.triple).left & variables)
+                and (right := triple.right & variables)
+            )
+            self._saturated[variables] = saturate(narrowed, self._domains, self.positive)
+        return self._saturated[variables]
 
-    def _by_imsets(self, goal: Triple, relevant: int) -> Argument | None:
+    def _by_imsets(self, goal: Triple) -> Argument | None:
+        relevant = self._relevant(goal.variables)
         for target in dict.fromkeys([goal.general, goal]):
             frame = target.beside(relevant & ~target.fixed, 0, target.fixed)
             # The axioms are complete for three variables.
             if 3 < frame.left.bit_count() <= MOST_VARIABLES:
                 if frame not in self._imsets:
-                    self._imsets[frame] = Imsets(frame, self._consequences[relevant])
+                    self._imsets[frame] = Imsets(frame, self._known_about(goal))
                 if found := self._imsets[frame].argument(target):
-                    return found
+                    return found.weakened(goal)
         return None
 
 

@@ -5,11 +5,14 @@ enough to fit. So the weaker statements, of which there are exponentially many, 
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from probalg.expr.events import Is
 from probalg.model.triples import Argument, Reason, Triple
 
 MOST_COMPARISONS = 60_000
+MOST_CASES = 50
 
 # A conclusion, its reason, and each source with the form in which it is used.
 Inference = tuple[Triple, Reason, tuple[tuple[Argument, Triple], ...]]
@@ -17,31 +20,37 @@ Inference = tuple[Triple, Reason, tuple[tuple[Argument, Triple], ...]]
 Domains = Mapping[int, Sequence[Is]]
 
 
-def saturate(premises: Iterable[Argument], domains: Domains, positive: bool) -> list[Argument]:
-    """The premises and then their consequences, nearest first, until the work limit."""
+class Consequences(NamedTuple):
+    """The premises and then what follows, nearest first; all of it unless the work ran out."""
+
+    known: list[Argument]
+    is_complete: bool
+
+
+def saturate(premises: Iterable[Argument], domains: Domains, positive: bool) -> Consequences:
     known = list(premises)
     seen = {argument.triple for argument in known}
     strongest: list[Argument] = []
     work = 0
     for new in known:
+        work += 4 * len(strongest)
+        if work > MOST_COMPARISONS:
+            break
         if any(old.triple.gives(new.triple) for old in strongest):
             continue
         strongest = [old for old in strongest if not new.triple.gives(old.triple)]
-        work += 4 * len(strongest)
         for triple, reason, used in _inferences(new, strongest, domains, positive):
             work += 4
+            if work > MOST_COMPARISONS:
+                break
             if triple not in seen:
                 seen |= {triple, triple.swapped}
                 work += len(known)
                 if not any(old.triple.gives(triple) for old in reversed(known)):
                     sources = tuple(source.weakened(form) for source, form in used)
                     known.append(Argument(triple, reason, sources))
-            if work > MOST_COMPARISONS:
-                return known
-        if work > MOST_COMPARISONS:
-            break
         strongest.append(new)
-    return known
+    return Consequences(known, work <= MOST_COMPARISONS)
 
 
 def _inferences(
@@ -106,7 +115,7 @@ def _cases(
             both: (*sources, case)
             for case in fitting
             if state in case.triple.states
-            for so_far, sources in common.items()
+            for so_far, sources in islice(common.items(), MOST_CASES)
             for both in _shared(so_far, case.triple, variable, state)
         }
     for triple, sources in common.items():
