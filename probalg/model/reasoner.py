@@ -89,7 +89,8 @@ class Reasoner:
         Every largest part is among them. None if that takes a search.
         """
         known, is_complete = self._consequences(self.witness.everything)
-        if not is_complete or among.bit_count() < MOST_VARIABLES:
+        free = self._relevant(node | among).bit_count() - len(states)
+        if not is_complete or free <= MOST_VARIABLES:
             return None
         return [
             (triple.right if triple.left & node else triple.left) & among
