@@ -35,6 +35,7 @@ from probalg.semantics.tables import Work
 
 _MOST_JOINT_CELLS = 300
 _MOST_GRAPHS = 6
+_MANY_STATES = (5, 9)
 _HIDDEN_SIZES = (2, 3, 5, 8, 16, 32)
 
 
@@ -73,6 +74,9 @@ class GradientTest:
         yield from (least | {variable: size + 1} for variable, size in least.items())
         if len(least) > 1:
             yield {variable: size + 1 for variable, size in least.items()}
+        # A linear system can give a term only while its unknowns are few.
+        for many in _MANY_STATES:
+            yield from (least | {variable: many} for variable, size in least.items() if size < many)
 
     def _moves(self, sizes: Mapping[str, int], graph: Graph | None) -> bool:
         """Unmentioned variables get more states until that frees the allowed terms no further."""

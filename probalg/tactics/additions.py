@@ -21,6 +21,7 @@ from probalg.expr.nodes import (
     map_operands,
     plus,
     summands,
+    terms,
     times,
     total,
 )
@@ -28,6 +29,8 @@ from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import Shape, shape
 from probalg.rules.step import Rule, Swap, applies
+from probalg.tactics.conditions import all_conditions, reconditioned
+from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.rewriting import applied, fraction, from_fraction, size, without
 
 MOST_SUMMANDS_TO_PAIR = 12
@@ -56,20 +59,37 @@ def collect_cases(work: Calculation) -> Calculation | None:
     groups = [tuple(places)] if len(parts) > 1 else []
     if len(parts) <= MOST_SUMMANDS_TO_PAIR:
         groups += [group for count in (2, 3, 4) for group in combinations(places, count)]
-    for group in dict.fromkeys(groups):
-        (above, below), cases = _common_factor([parts[place] for place in group])
-        for rule, one in as_one_term(plus(cases), work.assumptions):
+    found = (_collect(work, group) for group in dict.fromkeys(groups))
+    return next(filter(None, found), None)
 
-            def line(bracket: Expr, group: tuple[int, ...] = group) -> Expr:
-                merged = from_fraction([*above, bracket], below)  # noqa: B023
-                return plus(
-                    merged if i == group[0] else parts[i] for i in places if i not in group[1:]
-                )
 
-            if above or below:
-                work = work.apply(Rule.ALGEBRA, Swap(work.result, line(plus(cases))))
-            return applied(work, rule, line(Swap(plus(cases), one)))
+def _collect(work: Calculation, group: tuple[int, ...]) -> Calculation | None:
+    parts = summands(work.result)
+    (above, below), cases = _common_factor([parts[place] for place in group])
+
+    def line(bracket: Expr) -> Expr:
+        merged = from_fraction([*above, bracket], below)
+        return plus(
+            merged if i == group[0] else p for i, p in enumerate(parts) if i not in group[1:]
+        )
+
+    aligned = _with_one_condition(plus(cases), work.assumptions)
+    for rule, one in as_one_term(aligned.result, work.assumptions):
+        if above or below:
+            work = work.apply(Rule.ALGEBRA, Swap(work.result, line(aligned.start)))
+        work = work.alongside(lambda lines: line(lines[0]), [aligned])
+        return applied(work, rule, line(Swap(aligned.result, one)))
     return None
+
+
+def _with_one_condition(cases: Expr, assumptions: Assumptions) -> Calculation:
+    """The addition with all of its conditions in each term, if the model allows that."""
+    work, found = Calculation(cases, assumptions), terms(cases)
+    given = all_conditions(found)
+    if len(found) > len(summands(cases)) or not is_plain(given, assumptions):
+        return work
+    parts = [part for term in found if (part := reconditioned(term, given, assumptions))]
+    return work.substitute(*parts) if len(parts) == len(found) else work
 
 
 def _common_factor(parts: Sequence[Expr]) -> tuple[tuple[list[Expr], list[Expr]], list[Expr]]:

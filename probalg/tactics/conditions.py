@@ -21,6 +21,13 @@ def exchanged(term: Term, events: Iterable[Event]) -> Term:
     return Term(term.target, (counterpart(e) if e in chosen else e for e in term.given))
 
 
+def all_conditions(terms: Iterable[Term], apart_from: Events = ()) -> Events:
+    """Each condition of any of the terms. What is both seen and done counts as done."""
+    given = {event: None for term in terms for event in term.given}
+    actions = [event for event in given if isinstance(event, Do)]
+    return without(given, (*apart_from, *map(counterpart, (*apart_from, *actions))))
+
+
 def reconditioned(term: Term, given: Events, assumptions: Assumptions) -> Calculation | None:
     """The term with these conditions for its own, if the model lets it get there."""
     work, wanted = Calculation(term, assumptions), Term(term.target, given)

@@ -1,7 +1,6 @@
 """A query as a formula in the allowed terms, or the evidence that there is none."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from probalg import semantics
 from probalg.errors import NotDerivable, RuleError, Undecided
@@ -101,6 +100,5 @@ def _from_listed(work: Calculation, allowed: Allowed) -> Calculation:
     found = push_sums(cancelled(work_out_terms(Calculation(query, assumptions), worked)))
     found = rearranged(found, tidy(found.result))
     if found.lines and size(found.result)[0] <= MOST_TERMS_TO_TIDY:
-        with suppress(RuleError):
-            found = proof(query, found.result, assumptions, known=[found]) or found
+        found = proof(query, found.result, assumptions, known=[found]) or found
     return work.then(*_if_allowed(found, allowed).lines)

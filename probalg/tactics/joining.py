@@ -10,13 +10,13 @@ from itertools import combinations, permutations
 
 from sympy import Expr
 
-from probalg.expr.events import Do, Events, Is, atoms
+from probalg.expr.events import Events, Is, atoms
 from probalg.expr.nodes import ONE, Over, Term, times
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
 from probalg.rules.probability import joined
 from probalg.rules.step import Rule, Swap, new_line
-from probalg.tactics.conditions import counterpart, reconditioned
+from probalg.tactics.conditions import all_conditions, counterpart, reconditioned
 from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.monomial import Monomial, summed_out
 from probalg.tactics.rewriting import cancelled, without
@@ -88,9 +88,7 @@ def _as_chain(
         yield {place: Calculation(term, assumptions) for place, term in links.items()}
         return
     targets = tuple(event for term in links.values() for event in term.target)
-    conditions = dict.fromkeys(event for term in links.values() for event in term.given)
-    overridden = [counterpart(e) for e in (*targets, *(c for c in conditions if isinstance(c, Do)))]
-    base = without(conditions, (*targets, *overridden))
+    base = all_conditions(links.values(), targets)
     if len(set(targets)) < len(targets) or not is_plain(targets + base, assumptions):
         return
     for given in _regimes(base) if acting else [base]:
@@ -148,7 +146,7 @@ def divide_terms(work: Calculation) -> Calculation | None:
     for whole, part in nested:
         joint, piece = links[whole], links[part]
         rest = without(joint.target, piece.target)
-        given = without(dict.fromkeys(joint.given + piece.given), joint.target)
+        given = all_conditions((joint, piece), joint.target)
         if not (first := reconditioned(joint, given, work.assumptions)):
             continue
         for conditions in (given, rest + given):

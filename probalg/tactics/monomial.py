@@ -13,8 +13,9 @@ from probalg.expr.events import Is, atoms
 from probalg.expr.nodes import ONE, Over, Term, Times, Total, map_operands, total
 from probalg.expr.scope import free_atoms, unshadow
 from probalg.rules.calculation import Calculation
+from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Swap, new_line
-from probalg.tactics.rewriting import from_fraction, tidy, without
+from probalg.tactics.rewriting import from_fraction, rearranged, tidy, without
 from probalg.tactics.sums import pushed
 
 
@@ -64,7 +65,11 @@ class Monomial:
 
     @property
     def expr(self) -> Expr:
-        sides = self.factors[: self.line], self.factors[self.line :]
+        return self.in_front(self.factors)
+
+    def in_front(self, factors: Sequence[Expr]) -> Expr:
+        """The monomial with these factors, and all its sums in front."""
+        sides = factors[: self.line], factors[self.line :]
         return total(self.indices, from_fraction(*([f for f in s if f is not ONE] for s in sides)))
 
     def in_place(self, factors: Sequence[Expr]) -> Expr:
@@ -96,7 +101,11 @@ class Monomial:
         every = [
             parts.get(i) or Calculation(f, work.assumptions) for i, f in enumerate(self.factors)
         ]
-        return work.alongside(self.in_place, every)
+        results = [part.result for part in every]
+        # A factor that gains an index as a condition has to move inside its sum first.
+        if same_shape(self.in_place(results), self.in_front(results)):
+            return work.alongside(self.in_place, every)
+        return rearranged(work, self.expr).alongside(self.in_front, every)
 
     def applied(self, work: Calculation, rule: Rule) -> Calculation:
         """The step that this marked monomial shows, with its sums pushed back in."""

@@ -59,7 +59,7 @@ class Recipes:
     ) -> None:
         events = [event for term in (*query, *given) for event in term.events]
         self.assumptions, self.names = assumptions, variables_of(events)
-        self.asked = self.masks(Term(event for term in query for event in term.target)).target
+        self.asked = variables_of(event for term in query for event in term.target)
         self.causal = any(isinstance(event, Do) for event in events)
         self.known: dict[_Masks, _Recipe] = {}
         self.offered: dict[_Masks, int] = {}
@@ -179,6 +179,18 @@ class Recipes:
             rule = Rule.DO_2 if len(old.given) == len(new.given) else Rule.DO_3
         return rule if applies(rule, old, new, self.assumptions) else None
 
+    def summed(self, term: Term, added: list[Is]) -> tuple[Rule, Expr]:
+        joint = Term((*term.target, *added), term.given)
+        # A normalizer reads best as its numerator, summed over what is asked for.
+        asked = [
+            self.assumptions.index(v) for v in self.asked if v not in variables_of(term.events)
+        ]
+        for indices in filter(None, (asked, added)):
+            links = Term(term.target, (*indices, *term.given)), Term(indices, term.given)
+            if self.is_no_dearer(times(links), joint):
+                return Rule.TOTAL_PROBABILITY, total(indices, times(links))
+        return Rule.MARGINALIZATION, total(added, joint)
+
     def is_no_dearer(self, formula: Expr, usual: Expr) -> bool:
         """Whether the formula's terms are known, and take no more terms than the usual one's."""
         ours, theirs = ([self.known.get(self.masks(t)) for t in terms(e)] for e in (formula, usual))
@@ -191,13 +203,7 @@ class Recipes:
             if not (work := to_conjunctions(term, self.assumptions)).lines:
                 raise Undecided(f"{term} holds two values of one variable")
             return work_out_terms(work, self.worked)
-        _, way, source = self.recipe(masks := self.masks(term))
-        # A normalizer reads best as the numerator, summed over what is asked for.
-        numerator = masks._replace(
-            target=masks.target | self.asked & ~masks.observed & ~masks.actions
-        )
-        if way is _Way.SUM and numerator != masks and self.is_no_dearer(self.term(numerator), term):
-            source = numerator if self.known[numerator].way is _Way.PRODUCT else source
+        _, way, source = self.recipe(self.masks(term))
         if way is _Way.LISTED:
             return work
         rule, new = self.spelt(term, way, source)
@@ -235,9 +241,5 @@ class Recipes:
                 return None, Over(plus([other, Minus(no)]), plus([yes, Minus(no)]))
         added = [e for e in without(other.target, term.target) if isinstance(e, Is)]
         if way is _Way.SUM:
-            joint = Term((*term.target, *added), term.given)
-            weighted = times([Term(term.target, (*added, *term.given)), Term(added, term.given)])
-            if self.is_no_dearer(weighted, joint):
-                return Rule.TOTAL_PROBABILITY, total(added, weighted)
-            return Rule.MARGINALIZATION, total(added, joint)
+            return self.summed(term, added)
         return None, Over(ONE, total(added, Over(other, Term(term.target, (*added, *term.given)))))
