@@ -1,15 +1,16 @@
 """An expression on one line of LaTeX. Users' names stay text."""
 
+import re
+
 from sympy import Expr
-from sympy.printing.latex import greek_letters_set, tex_greek_dictionary
 
 from probalg.expr.events import Is
-from probalg.expr.names import base_and_index, is_number
+from probalg.expr.names import GREEK_NAMES, base_and_index, is_number, is_phrase, name_text
 from probalg.expr.nodes import Minus, Over, Plus, Total
 from probalg.expr.text import UnicodePrinter
 
-_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-GREEK = frozenset(greek_letters_set - set(tex_greek_dictionary)) | frozenset(_CAPITALS.split())
+GREEK = frozenset(GREEK_NAMES.values())
+_PLAIN_STATE = re.compile(r"[\w<>=+./:-]+( [\w<>=+./:-]+)*")
 
 _ESCAPES = str.maketrans(
     {char: "\\" + char for char in "#$%&_{}"}
@@ -29,6 +30,10 @@ _ESCAPES = str.maketrans(
 def escape(text: str) -> str:
     """The text, safe in LaTeX's text mode."""
     return text.translate(_ESCAPES)
+
+
+def _quoted(text: str) -> str:
+    return f"``{escape(text)}''"
 
 
 class LatexPrinter(UnicodePrinter):
@@ -65,21 +70,22 @@ class LatexPrinter(UnicodePrinter):
 
     def name(self, name: str) -> str:
         stem = name.rstrip("'")
-        base, index = base_and_index(stem)
-        subscript = f"_{{{index if index.isascii() else self.word(index)}}}" if index else ""
+        base, index = base_and_index(stem) if name_text(stem) == stem else (stem, "")
+        is_word = index.isalpha() or not index.isascii()
+        subscript = f"_{{{self.word(index) if is_word else index}}}" if index else ""
         return self.word(base) + subscript + name[len(stem) :]
 
     def word(self, word: str) -> str:
-        if word in GREEK:
-            return "\\" + word
+        if (spelled := GREEK_NAMES.get(word, word)) in GREEK:
+            return "\\" + spelled
         if word.isascii() and word.isalpha():
             return word if len(word) == 1 else rf"\mathit{{{word}}}"
-        return rf"\textit{{{escape(word)}}}"
+        return rf"\textit{{{escape(word) if is_phrase(word) else _quoted(word)}}}"
 
     def state(self, state: str, variable: str) -> str:
         if is_number(state):
             return f"{{{state}}}" if state.startswith("-") else state
-        return rf"\text{{{escape(state)}}}"
+        return rf"\text{{{escape(state) if _PLAIN_STATE.fullmatch(state) else _quoted(state)}}}"
 
 
 latex_text = LatexPrinter()

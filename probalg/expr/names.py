@@ -4,10 +4,14 @@ import re
 from functools import lru_cache
 from unicodedata import normalize
 
-_INDEXED = re.compile(r"([^\W\d_]+)(?:_?(\d+)|_([^\W_])|_\{([\w:<>+-]+)\})")
-_IDENTIFIER = re.compile(r"[^\W\d]\w*'*")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_INDEXED = re.compile(r"([^\W\d_]+)(?:_?(\d+)|_([^\W_]|(?<!\w\w_)[^\W_]+)|_\{([\w:<>+-]+)\})")
+_IDENTIFIER = re.compile(r"([^\W\d_]\w*|[^\W\d_]+_\{\w[\w+-]*\})'*")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _KEYWORDS = frozenset({"and", "or", "not", "do", "given"})
+# Between other words, these are signs too.
+CONNECTIVES = _KEYWORDS | {"n", "u", "v", "but", "union", "intersect", "intersection"}
+CONNECTIVES |= {"is", "independent", "indep"}
+_LONE_GREEK = re.compile(r"(?<![^\W\d_])[Α-ω](?![^\W\d_])")
 _SEPARATORS = str.maketrans("", "", " _-")
 _ACCENTED = re.compile(r"([A-Za-zα-ω])([\u0302\u0304\u0305]?)([0-9]*)")
 _GREEK = (
@@ -20,8 +24,8 @@ GREEK_NAMES = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞ
 @lru_cache(maxsize=8192)
 def base_and_index(name: str) -> tuple[str, str]:
     """
-    >>> [base_and_index(name) for name in ("X1", "X_{t-1}", "wet_grass")]
-    [('X', '1'), ('X', 't-1'), ('wet_grass', '')]
+    >>> [base_and_index(name) for name in ("X1", "X_{t-1}", "x_new", "wet_grass")]
+    [('X', '1'), ('X', 't-1'), ('x', 'new'), ('wet_grass', '')]
     """
     found = _INDEXED.fullmatch(name)
     return (found[1], found[2] or found[3] or found[4]) if found else (name, "")
@@ -40,7 +44,7 @@ def folded(name: str) -> str:
 def unspaced(name: str) -> str:
     stem = name.rstrip("'")
     base, index = base_and_index(stem)
-    return GREEK_NAMES.get(base, base).translate(_SEPARATORS) + index + name[len(stem) :]
+    return greek_spelled(base).translate(_SEPARATORS) + greek_spelled(index) + name[len(stem) :]
 
 
 def greek_spelled(word: str) -> str:
@@ -48,8 +52,9 @@ def greek_spelled(word: str) -> str:
     >>> greek_spelled("θ1"), greek_spelled("βροχή")
     ('theta1', 'βροχή')
     """
-    letter = word.rstrip("0123456789")
-    return GREEK_NAMES.get(letter, letter) + word[len(letter) :]
+    if word.isascii():
+        return word
+    return _LONE_GREEK.sub(lambda found: GREEK_NAMES.get(found[0], found[0]), word)
 
 
 def is_short(word: str) -> bool:
@@ -76,12 +81,49 @@ def is_number(state: str) -> bool:
 @lru_cache(maxsize=8192)
 def name_text(name: str) -> str:
     """A name as canonical text: in double quotes unless it is an identifier."""
-    plain = _IDENTIFIER.fullmatch(name) or _INDEXED.fullmatch(name)
-    return name if plain and name.lower() not in _KEYWORDS else f'"{name}"'
+    plain = _IDENTIFIER.fullmatch(name) and all(map(_is_word, re.findall(r"[^\W_]+", name)))
+    return name if plain and name.lower() not in _KEYWORDS else quoted(name)
+
+
+def quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return f'"{escaped}"'
+
+
+def _is_word(word: str) -> bool:
+    """Whether the letters are read as they stand, with no sign such as ᶜ, Σ or a bar among them."""
+    if word.isascii():
+        return True
+    signs = re.search(r"[ʹˆǀ]|^\d*[ΣΠ](?![Ά-ώ]{2})", word) or accented_letters(word)
+    return not signs and f"a{word}".isidentifier() and normalize("NFKC", word) == word
+
+
+def is_phrase(name: str) -> bool:
+    """Whether the words are read as this one name even without quotes.
+
+    >>> [is_phrase(name) for name in ("wet grass", "x-ray", "A B", "cold or wet", "<5")]
+    [True, True, False, False, False]
+    """
+    words = re.split("[ -]", name)
+    if not name[:1].isalpha() or not all(re.fullmatch(r"[^\W_]\w*", word) for word in words):
+        return False
+    if len(words) > 1 and (
+        all(map(is_short, map(greek_spelled, words[:2])))
+        or "_" in name
+        or is_sentence(name)
+        or CONNECTIVES & {word.lower() for word in words}
+    ):
+        return False
+    return all(map(_is_word, re.split("[ _-]", name)))
+
+
+def is_sentence(name: str) -> bool:
+    """Whether words join two letters, as in `A implies B`."""
+    return bool(re.fullmatch(r"[A-Z]( \w+)+ [A-Z]", name))
 
 
 def state_text(state: str, variable: str) -> str:
     """A state as canonical text. `A="a"` is quoted, as `A=a` leaves the value open."""
     if folded(state).rstrip("'") == folded(variable):
-        return f'"{state}"'
+        return quoted(state)
     return state if is_number(state) else name_text(state)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from probalg.expr.names import GREEK_NAMES, folded, is_number
 from probalg.syntax.lexicon import Lexicon
 from probalg.syntax.products import is_whole
-from probalg.syntax.ranges import states_listed
+from probalg.syntax.ranges import SYMBOLIC, states_listed
 from probalg.syntax.scanner import Token
 from probalg.syntax.tree import (
     Binder,
@@ -56,6 +56,8 @@ class Binding:
                 node = self.action(node.parts, node.at, "a hat")
             case "among":
                 node = _alternatives(node)
+            case "independence":
+                node = node.of(map(_with_own_primes, node.parts))
             case "domain":
                 raise node.at.error("list the states, as in `X in {1, 2}`")
         parts = tuple([self.node(part, scope) for part in node.parts])
@@ -71,10 +73,13 @@ class Binding:
                 name = name._replace(bound=True)
             elif index:
                 return index._replace(at=name.at)
-        if value and name.has_own_value:
-            if name.bound or value.primed not in self.lexicon.states_of(name.text, name.at):
-                return name._replace(value=None, primes=value.primes, counted=True, quoted=True)
-        return name
+        if not value or not name.has_own_value:
+            return name
+        if not name.bound and value.primed in self.lexicon.states_of(name.text, name.at):
+            return name
+        # A free A' is a complement, so a second value goes on in lower case.
+        text = name.text.lower() if value.primes and not name.bound else name.text
+        return Name(text, name.at, value.primes, quoted=True, counted=True, bound=name.bound)
 
     def sum(self, binder: Binder, scope: Scope) -> Node:
         (body,), keys = binder.parts, binder.keys
@@ -86,10 +91,12 @@ class Binding:
         indices: list[Name] = []
         for index in binder.indices:
             name = index_name(index)
-            if not name or name.sign or is_number(name.text):
+            if not name or name.sign or (is_number(name.text) and not name.quoted):
                 raise place(index, binder.at).error(
                     "a sum runs over all values of names, as in `sum_{a, b}`"
                 )
+            if any(key[0] == "subscript" and key in inner for key, _ in mentions(name)):
+                raise name.at.error(SYMBOLIC)
             key, variable = self.variable(name, uses)
             if key[0] != "name":
                 taken = _primes_taken(variable, found, key, [*inner.values(), *indices])
@@ -113,11 +120,14 @@ class Binding:
             declared = index.primed in self.lexicon.states_of(user.text, user.at)
             if not (declared and (own in uses or self.lexicon.has(index.text))):
                 found[folded(user.text)] = as_value, Name(user.text, user.at, quoted=True)
-        for user in uses.get(as_subscript, ()) if own not in uses else ():
-            if isinstance(user, Name) and not self.lexicon.has(index.text):
+        # Under a sum over i, an I is another variable if there is a B_i to run over.
+        is_own = any(map(index.is_spelled_in, uses.get(own, ())))
+        for user in () if is_own else uses.get(as_subscript, ()):
+            is_known = self.lexicon.has(index.text) and self.lexicon.has(user.text)
+            if isinstance(user, Name) and not (is_known and not user.value):
                 whole = self.partition(user, index)
                 found[folded(whole.text)] = as_subscript, whole
-        if len(found) + (own in uses) > 1:
+        if len(found) + (own in uses and as_value in uses and bool(found)) > 1:
             raise index.at.error(f"{index.text} is used as a value of two different variables")
         return next(iter(found.values()), (own, index))
 
@@ -179,11 +189,11 @@ def _primes_taken(
     taken = [index.primes for index in indices if folded(index.text) == own]
     renamed = {id(name) for used, name in found if used == key}
     for _, name in found:
-        if isinstance(name, Name) and id(name) not in renamed:
-            open_value = name.value if name.value and "_" in name.value.text else None
-            if own in (folded(name.text), folded(subscript(name.text)[0])):
-                if name.is_bare or name.has_own_value or open_value:
-                    taken.append((name.value or name).primes)
+        if not isinstance(name, Name) or id(name) in renamed:
+            continue
+        may_be_open = not name.value or name.has_own_value or "_" in name.value.text
+        if may_be_open and own in (folded(name.text), folded(subscript(name.text)[0])):
+            taken.append((name.value or name).primes)
     return taken
 
 
@@ -208,6 +218,13 @@ def _alternatives(among: Op) -> Op:
         raise among.at.error("only one variable can stand before `in`")
     values = [Name(state, among.at, quoted=True) for state in states_listed(among, among.at)]
     return op("or", [name._replace(text=name.primed, primes=0, value=v) for v in values], among.at)
+
+
+def _with_own_primes(node: Node) -> Node:
+    """A statement is about variables, not values, so there s' is a name of its own."""
+    if isinstance(node, Name) and node.primes and not node.text[0].isupper():
+        return node._replace(text=node.primed, primes=0)
+    return node.of(map(_with_own_primes, node.parts)) if isinstance(node, Op) else node
 
 
 def _bare_names(events: Node) -> list[Name]:

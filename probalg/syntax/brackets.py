@@ -10,9 +10,12 @@ BRACES = frozenset({"BRACE", "FONT_BRACE", "TEXT_BRACE"})
 GROUPS = BRACKETS | BRACES
 _OPENING = BRACKETS | {"BRACE"}
 _CLOSING = {f"END_{kind}": kind for kind in _OPENING}
-_SPECIAL = {*_OPENING, *_CLOSING, "LEFT", "RIGHT", "FONT", "TEXT"}
-_TAKES_ARGUMENT = frozenset({"SUB", "SUP", "FRACTION", "OVERBAR", "HAT", "ANNOTATED"})
-_PUNCTUATION = frozenset({"DOT", "COMMA", "SEMICOLON", "TILDE", "NEWLINE"})
+_SPECIAL = {*_OPENING, *_CLOSING, "LEFT", "RIGHT", "FONT", "TEXT", "STACK"}
+_TAKES_ARGUMENT = frozenset(
+    {"SUB", "SUP", "FRACTION", "UNDERSET", "OVERBAR", "HAT", "WAVE", "ANNOTATED"}
+)
+_TAKES_TWO = frozenset({"FRACTION", "UNDERSET"})
+_PUNCTUATION = frozenset({"DOT", "COMMA", "SEMICOLON", "TILDE", "QUESTION", "NEWLINE"})
 
 
 def nested(source: str) -> list[Token]:
@@ -27,6 +30,7 @@ class _Nesting:
         # MathQuill closes a bracket at a typed bar, then opens a spare one at the block's start.
         self.spare_brackets = 0
         self.left_bars = 0
+        self.stacks: set[Token] = set()
 
     def of(self, tokens: list[Token]) -> list[Token]:
         before = NOWHERE
@@ -48,6 +52,8 @@ class _Nesting:
     def opening(self, token: Token, before: Token) -> None:
         if token.type == "BRACE" and before.type in ("FONT", "TEXT"):
             token.type, token.start = f"{before.type}_BRACE", before.start
+        if before.type == "STACK":
+            self.stacks.add(token)
         self.open.append((token, self.level))
         self.level = []
         limits.check(len(self.open) - self.spare_brackets, limits.DEEPEST, "nested brackets")
@@ -60,6 +66,9 @@ class _Nesting:
         group, outer = self.open.pop()
         if not group.type.endswith(_CLOSING[token.type]):
             raise group.error(f"this bracket is not closed before the `{token.typed}`")
+        if group in self.stacks:
+            group.type = "FONT_BRACE"
+            self.level = [t.read_as("COMMA") if t.typed == "\\\\" else t for t in self.level]
         group.items, group.end, self.level = self.level, token.end, outer
         outer.append(group)
 
@@ -80,9 +89,10 @@ class _Nesting:
     def drop_spare_brackets(self) -> None:
         while self.spare_brackets and self.open and self.open[-1][0].type == "ROUND":
             bracket, before = self.open[-1]
-            if before or not bracket.source.endswith("left", 0, bracket.start):
+            if not bracket.source.endswith("left", 0, bracket.start):
                 return
             self.open.pop()
+            self.level = before + self.level
             self.spare_brackets -= 1
 
 
@@ -99,12 +109,18 @@ def visible(items: Sequence[Token], groups: Callable[[Token, Token], bool]) -> l
             if item.type != "NEWLINE":
                 shown.append(item)
             continue
-        second_part = shown[-2].type == "FRACTION" and not shown[-1].text.isdigit()
-        if shown[-1].type in _TAKES_ARGUMENT or second_part or groups(item, shown[-1]):
+        second_part = shown[-2].type in _TAKES_TWO and not shown[-1].text.isdigit()
+        is_argument = shown[-1].type in _TAKES_ARGUMENT and not is_braced_sign(item)
+        if is_argument or second_part or groups(item, shown[-1]):
             shown.append(item)
         else:
             todo += reversed(item.items)
     return shown[2:]
+
+
+def is_braced_sign(item: Token) -> bool:
+    """Whether this is `{=}`, which is how TeX sets the sign without space around it."""
+    return item.type in BRACES and [inner.type for inner in item.items] == ["EQUALS"]
 
 
 def without_punctuation(items: Sequence[Token]) -> Sequence[Token]:

@@ -52,7 +52,8 @@ def _enclosing(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _cause(token: Token, before: Token, heads: list[Token], expected: Collection[str]) -> str:
-    typed, in_events = token.typed[:30], bool({"OR", "HAT"} & set(expected))
+    typed = token.typed[:30]
+    in_events = "HAT" in expected or before.type == "NAME" or any(h.type == "P" for h in heads)
     if token.type in _NEVER:
         return _NEVER[token.type]
     if token.type == "UNKNOWN":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from probalg.expr.names import is_short
+from probalg.expr.names import is_sentence, is_short
 from probalg.syntax import limits
 from probalg.syntax.brackets import (
     BRACES,
@@ -12,10 +12,12 @@ from probalg.syntax.brackets import (
     contents,
     edges,
     flat_text,
+    is_braced_sign,
     leaves,
     visible,
 )
 from probalg.syntax.scanner import NOWHERE, WORDS, Token, unescaped
+from probalg.syntax.tree import indexed, subscript
 
 _PIECES = frozenset({"WORD", "NUMBER"})
 _ENDS_EVENT = frozenset({"NAME", "QUOTED", "PRIME", "COMPLEMENT", "SIGN", "CLOSE", "DOTS"})
@@ -23,6 +25,8 @@ _STARTS_EVENT = _PIECES | GROUPS | {"QUOTED", "NOT", "TILDE", "OVERBAR", "HAT", 
 _CONTINUES_NAME = _PIECES | {"SUB", "SUP", "PRIME", "MINUS", "DOT"}
 _INFIX = frozenset({"AND", "OR", "BAR", "INDEPENDENT"})
 _AFTER_EVENT = _INFIX | {"COMMA", "SLASH", "SEMICOLON", ""}
+_JOINS = frozenset({"COMMA", "AND", "OR", "EXCEPT", "ARROW", "BACK_ARROW", "BOTH_ARROWS"})
+_AFTER_IS = {"true": "EQUALS", "false": "EQUALS", "independent": "INDEPENDENT"}
 _RETYPED = {"TILDE": "NOT", "SLASH": "BAR", "TIMES": "AND", "DOT": "AND"}
 _INDEX = re.compile(r"[\w+,:<=-]+")
 _COUNTER = re.compile(r"([^\W\d]\w*)=(.+?)(?:,?(?:\.\.\.|:),?(.+))?")
@@ -42,7 +46,8 @@ def event_tokens(items: Sequence[Token], out: list[Token]) -> None:
         token, last = cursor.take(), out[-1] if out else NOWHERE
         kind = token.type
         if kind == "WORD":
-            kind = _keyword(token, cursor.peek(), last.type in _ENDS_EVENT) or kind
+            after_event = last.type in _ENDS_EVENT or last.typed == "is"
+            kind = _keyword(token, cursor.peek(), after_event) or kind
         if kind in _PIECES:
             _name(token, cursor, out)
         elif kind == "COMMA":
@@ -59,14 +64,12 @@ def _groups(braces: Token, before: Token) -> bool:
     if braces.type == "TEXT_BRACE":
         return before.type in ("EQUALS", "UNEQUAL")
     if before.type in ("IN", "NOT_IN") or before.text in ("in", "do"):
-        return braces.type == "BRACE"
+        return braces.type == "BRACE" and not is_braced_sign(braces)
     kinds = {item.type for item in braces.items}
     if braces.type != "BRACE" or len(braces.items) == 1 or "BAR" in kinds:
         return False
     words = {WORDS.get(item.text.lower()) for item in braces.items if len(item.text) > 1}
-    return bool((kinds | words) & {"COMMA", "AND", "OR", "EXCEPT"}) or (
-        not kinds and before.type == "BAR"
-    )
+    return bool((kinds | words) & _JOINS) or (not kinds and before.typed == "|")
 
 
 def _verbatim(text: Token) -> Token:
@@ -78,6 +81,8 @@ def _verbatim(text: Token) -> Token:
 
 def _keyword(word: Token, following: Token, after_event: bool) -> str | None:
     kind = WORDS.get(word.text.lower() if len(word.text) > 1 else word.text)
+    if word.text == "is" and after_event:
+        return _AFTER_IS.get(following.text.lower())
     if kind in _INFIX:
         hyphenated = following.type == "MINUS" and following.start == word.end
         return kind if after_event and following.type in _STARTS_EVENT and not hyphenated else None
@@ -92,6 +97,8 @@ def _group(group: Token, cursor: Cursor, out: list[Token]) -> None:
     if not group.items:
         out.append(group.read_as("EMPTY"))
     elif any(item.type == "INDEPENDENT" for item in group.items):
+        if cursor.peek().type == "SUB":
+            raise cursor.peek().error("a statement is about the model as it is: leave this out")
         cursor.push(visible(group.items, _groups))
     else:
         if out and out[-1].type in ("CLOSE", "COMPLEMENT"):
@@ -114,6 +121,12 @@ def _sign(token: Token, last: Token, cursor: Cursor, out: list[Token]) -> None:
             out += [*_side_by_side(last, token), token]
             if following.type in BRACES and cursor.peek(1).type in ("SUB", "PRIME"):
                 cursor.push(visible(cursor.take().items, _groups))
+        case "WAVE" if following.type in {"WORD", *BRACES}:
+            letter = flat_text(contents(cursor.take()))
+            if not letter.islower():
+                raise token.error("write `~A` for a complement, or another name for a variable")
+            name = following.read_as("WORD", f"{letter}tilde")
+            cursor.push([name])
         case "DOTS":
             out += [token.read_as("COMMA"), token] if after_event else [token]
             if following.type in _STARTS_EVENT:
@@ -123,6 +136,10 @@ def _sign(token: Token, last: Token, cursor: Cursor, out: list[Token]) -> None:
             index_tokens(token, cursor, out)
         case "AND" | "OR" if not after_event and following.type == "SUB":
             cursor.push([token.read_as("ALL" if token.type == "AND" else "ANY")])
+        case "DEPENDENT" if following.type in ("EQUALS", "IN"):
+            out.append(token.read_as("NOT_IN" if cursor.take().type == "IN" else "UNEQUAL"))
+        case "INDEPENDENT" if token.typed.isalpha() and " " in last.text:
+            raise last.error("write a statement of independence as `A _|_ B | C`")
         case "INDEPENDENT":
             # \perp\!\!\!\perp is one sign.
             out += [] if last.type == "INDEPENDENT" else [token]
@@ -147,6 +164,8 @@ def _side_by_side(last: Token, token: Token) -> list[Token]:
         return []
     if token.source[last.end : token.start] == " \\ ":
         raise token.error("write `A, ~B` for A without B, or `A, B` for both")
+    if token.type == last.type == "NAME" and token.text[0].islower() != last.text[0].islower():
+        return []  # The y of `A y B` is a word, not a third event.
     return [token.read_as("AND")]
 
 
@@ -173,8 +192,12 @@ def _name(first: Token, cursor: Cursor, out: list[Token]) -> None:
     name, marks = first.read_as("NAME"), list[Token]()
     while cursor.peek().type in _CONTINUES_NAME:
         sign = cursor.peek()
+        if sign.type == "PRIME" and not marks and _add_word(name, cursor):
+            continue
         if sign.type == "PRIME":
             marks.append(cursor.take())
+        elif sign.type == "SUP" and _add_superscript(name, cursor):
+            continue
         elif sign.type == "SUP":
             marks += _superscript(cursor.take(), cursor)
             if marks and marks[-1].type == "AND":
@@ -184,11 +207,25 @@ def _name(first: Token, cursor: Cursor, out: list[Token]) -> None:
         elif marks or not _add_word(name, cursor):
             break
     limits.check(len(marks), limits.DEEPEST, "primes")
-    if re.fullmatch(r"[A-Z]( \w+)+ [A-Z]", name.text):
+    if is_sentence(name.text):
         raise name.error(f"`{name.text}` is neither a name nor events joined by `and` or `or`")
     if out and out[-1].type in _ENDS_EVENT and is_short(name.text):
         out += _side_by_side(out[-1], name)
     out += [name, *marks]
+
+
+def _add_superscript(name: Token, cursor: Cursor) -> bool:
+    """Lengthen the name by the star of x^* or the number of x^{(1)}."""
+    mark = flat_text([cursor.peek(1)])
+    if mark == "*" and name.text[0].islower():
+        name.text = name.text.replace("_", "star_", 1) if "_" in name.text else f"{name.text}star"
+    elif re.fullmatch(r"\([\w:+-]+\)", mark):
+        base, index = subscript(name.text)
+        name.text = indexed(base, f"{index},{mark[1:-1]}" if index else mark[1:-1])
+    else:
+        return False
+    _, name.end = cursor.take(), cursor.take().end
+    return True
 
 
 def add_subscript(name: Token, cursor: Cursor) -> None:
@@ -198,8 +235,7 @@ def add_subscript(name: Token, cursor: Cursor) -> None:
         index = re.sub(r",?\.\.\.,?", ":", flat_text(contents(cursor.take())))
         if not _INDEX.fullmatch(index):
             raise item.error("this subscript is neither a name, a number nor a range")
-        name.text += index if index.isdigit() or len(index) == 1 else f"{{{index}}}"
-        name.end = item.end
+        name.text, name.end = indexed(name.text[:-1], index), item.end
     elif item.type in _PIECES and (item.start == sign.end or is_short(item.text)):
         name.text, name.end = name.text + cursor.take().text, item.end
 
@@ -207,7 +243,7 @@ def add_subscript(name: Token, cursor: Cursor) -> None:
 def _add_word(name: Token, cursor: Cursor) -> bool:
     """Lengthen the name by the next word, if that belongs to it."""
     item, joint = cursor.peek(), " "
-    if item.type in ("MINUS", "DOT"):
+    if item.type in ("MINUS", "DOT", "PRIME"):
         joint, item = item.text, cursor.peek(1)
         if item.type not in _PIECES or item.start != name.end + 1:
             return False
@@ -215,6 +251,8 @@ def _add_word(name: Token, cursor: Cursor) -> bool:
         return False
     elif item.start == name.end and item.text == item.typed and name.typed[-1].isalnum():
         joint = ""
+    if joint == "'" and (is_short(name.text) or not item.text.islower()):
+        return False
     numbers = joint == "-" and name.text.isdigit() and item.type == "NUMBER"
     if joint and is_short(name.text) and is_short(item.text) and not numbers:
         return False
@@ -240,7 +278,8 @@ def index_tokens(sign: Token, cursor: Cursor, out: list[Token]) -> Token:
     else:
         words = [item.text for item in leaves(lower[:1])]
         out.append(lower[0].read_as("OPEN"))
-        event_tokens(lower[1:] if words == ["all"] and lower[1:] else lower, out)
+        says_all = words == ["all"] and lower[1:] and lower[1].type in {"WORD", *BRACES}
+        event_tokens(lower[1:] if says_all else lower, out)
         out.append(edges(last)[1])
     return last
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import takewhile
 
 from probalg.expr.names import is_short
 from probalg.syntax import limits
@@ -24,7 +25,7 @@ from probalg.syntax.scanner import NOWHERE, WORDS, Token
 RELATIONS = frozenset({"EQUALS", "PROPORTIONAL", "APPROXIMATE"})
 _BINDERS = frozenset({"SUM", "PRODUCT", "INTEGRAL"})
 _OPERATORS = frozenset({"PLUS", "MINUS", "TIMES", "SLASH"})
-_ENDS_OPERAND = frozenset({"CLOSE", "NUMBER", "NAME", "QUOTED", "PRIME", "EXPONENT"})
+_ENDS_OPERAND = frozenset({"CLOSE", "NUMBER", "PARAMETER", "NAME", "QUOTED", "PRIME", "EXPONENT"})
 _STARTS_OPERAND = GROUPS | _BINDERS | {"WORD", "NUMBER", "QUOTED", "P", "FRACTION"}
 _GLUED = re.compile(r"(\w\d*)(Pr|P|p)")
 _TIMES_TEN = re.compile(r"([\d.]+)\*10\^(-?\d+)")
@@ -33,6 +34,9 @@ _TIMES_TEN = re.compile(r"([\d.]+)\*10\^(-?\d+)")
 def formula_tokens(items: Sequence[Token], out: list[Token]) -> None:
     """Append the grammar's tokens for a row of arithmetic."""
     _Row(items, out).read()
+    crosses = [token for token in out if token.type == "TIMES" and token.text in ("x", "X")]
+    if crosses and any(t.type == "PARAMETER" and t.text == crosses[0].text for t in out):
+        raise crosses[0].error("is this the parameter or a times sign? Write `*` to multiply")
 
 
 def _groups(braces: Token, before: Token) -> bool:
@@ -61,11 +65,12 @@ class _Row:
     def __init__(self, items: Sequence[Token], out: list[Token]) -> None:
         self.cursor = Cursor(_parted(without_punctuation(visible(items, _groups))))
         self.out = out
-        self.in_integral = self.in_bold = False
+        self.in_integral = self.in_bold = self.has_ties = False
+        self.end_of_indices = -1
 
     @property
     def last(self) -> Token:
-        return self.out[-1] if self.out else NOWHERE
+        return self.out[-1] if len(self.out) not in (0, self.end_of_indices) else NOWHERE
 
     @property
     def between_operands(self) -> bool:
@@ -142,17 +147,19 @@ class _Row:
         if sign.type == "INTEGRAL":
             self.integral(sign)
             return
-        if following.type == "SQUARE" and cursor.peek(1).type == "ROUND":
-            sign.type = "CLOSED_SUM" if sign.type == "SUM" else sign.type
+        if following.type == "SQUARE" and cursor.peek(1).type in _STARTS_OPERAND:
+            if sign.type == "SUM" and cursor.peek(1).type == "ROUND":
+                sign.type = "CLOSED_SUM"
+            cursor.push([sign.read_as("SUB")])
+        elif _is_only_names(following) and cursor.peek(1).type in _STARTS_OPERAND:
             cursor.push([sign.read_as("SUB")])
         elif following.text == "over":
             cursor.push([cursor.take().read_as("SUB")])
-        elif following.type == "WORD" and following.start == sign.end < cursor.peek(1).start - 1:
-            if cursor.peek(1).start > following.end and len(sign.typed) == 1:
-                cursor.push([sign.read_as("SUB")])
+        elif following.type == "WORD" and _is_lost_subscript(sign, following, cursor.peek(1)):
+            cursor.push([sign.read_as("SUB")])
         self.out.append(sign)
         last = index_tokens(sign, cursor, self.out)
-        following = cursor.peek()
+        following, self.end_of_indices = cursor.peek(), len(self.out)
         touches = sign.source[last.end - 1 : following.start] in ("}", r"}\left", r"}\mleft")
         if sign.type == "SUM" and following.type == "ROUND" and touches:
             sign.type = "TIGHT_SUM"
@@ -167,7 +174,7 @@ class _Row:
             raise sign.error("an integral must run over all values: leave out its limits")
         if lower and not upper:
             group = last.read_as("BRACE")
-            group.items = lower
+            group.items = list(takewhile(lambda item: item.type != "SUP", lower))
             self.out.append(sign.read_as("SUB"))
             bracketed_events(group, self.out)
 
@@ -175,11 +182,11 @@ class _Row:
         following = self.cursor.peek()
         if self.in_integral and self.differential(word):
             return
-        if kind in _OPERATORS and self.between_operands:
-            self.out.append(word.read_as(kind))
-        elif kind == "FUNCTION" or (kind == "MOMENT" and following.type in {"SUB", *BRACKETS}):
-            self.out.append(word.read_as(kind))
-        elif kind in ("AND", "OR", "NOT", "BAR") and len(word.text) > 1:
+        if (
+            (kind in _OPERATORS and self.between_operands)
+            or (kind == "MOMENT" and following.type in {"SUB", *BRACKETS})
+            or (kind in ("FUNCTION", "AND", "OR", "NOT", "BAR") and len(word.text) > 1)
+        ):
             self.out.append(word.read_as(kind))
         else:
             self.parameter(word)
@@ -206,17 +213,17 @@ class _Row:
     def parameter(self, word: Token) -> None:
         name, last = self.name(word), self.last
         following = self.cursor.peek()
-        if last.type == "NAME" and not (is_short(last.text) and is_short(name.text)):
+        if last.type == "PARAMETER" and not (is_short(last.text) and is_short(name.text)):
             raise last.error("these words are no formula; to multiply parameters, write `*`")
         if following.type in BRACKETS and not _holds_operation(following):
             raise name.error(
                 f"`{name.text}(...)` is not a probability: write `P(...)`, "
                 f"or `{name.text} * (...)` for a product"
             )
-        if WORDS.get(name.text) == "P" and following.type == "WORD" and name.text != "p":
-            if following.text[0].isupper() and self.cursor.peek(1).type not in GROUPS:
-                raise name.error("the event of a probability stands in brackets: `P(A)`")
-        self.out.append(name)
+        is_event = following.type == "WORD" and WORDS.get(following.text) not in ("P", *_BINDERS)
+        if name.text in ("P", "Pr") and is_event:
+            raise name.error("the event of a probability stands in brackets: `P(A)`")
+        self.out.append(name.read_as("PARAMETER"))
 
     def sign(self, token: Token) -> None:
         cursor, after_operand = self.cursor, self.last.type in _ENDS_OPERAND
@@ -234,8 +241,11 @@ class _Row:
             case "ANNOTATED":
                 self.argument(cursor.argument(token))
                 scripts(cursor)
-            case "TILDE" if self.out:
-                pass
+            case "UNDERSET":
+                below, sign = cursor.argument(token), cursor.argument(token)
+                cursor.push([*contents(sign), token.read_as("SUB"), below])
+            case "TILDE" if after_operand or self.has_ties or "\\" in token.source:
+                self.has_ties = True
             case "AND" if token.typed == "&" and not self.between_operands:
                 pass  # It aligns the lines of a LaTeX display.
             case _:
@@ -262,6 +272,11 @@ def _is_arithmetic(group: Token) -> bool:
     """Whether the bracket is like that of `p(1 - p)`, which is a product."""
     items = group.items
     return len(items) > 2 and items[0].type == "NUMBER" and items[1].type in ("PLUS", "MINUS")
+
+
+def _is_lost_subscript(sign: Token, word: Token, following: Token) -> bool:
+    """Whether this is like `Σb P(A, b)`, as pasted text sets a subscript."""
+    return len(sign.typed) == 1 and sign.end == word.start and word.end < following.start
 
 
 def _is_only_names(group: Token) -> bool:

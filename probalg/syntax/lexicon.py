@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from probalg.errors import ParseError, UnknownName
 from probalg.expr.events import Is, atoms
-from probalg.expr.names import folded, is_number, name_text, unspaced
+from probalg.expr.names import folded, greek_spelled, is_number, name_text, unspaced
 from probalg.expr.nodes import terms
 from probalg.model.assumptions import Assumptions
 from probalg.syntax.scanner import Token
@@ -30,7 +30,7 @@ def state_key(state: str) -> str:
     """What is left of a state without its spelling. Signs count: -1 is not 1."""
     if is_number(state):
         return state.rstrip("0").rstrip(".") if "." in state else state
-    return state.lower().replace(" ", "").replace("_", "")
+    return greek_spelled(state).lower().replace(" ", "").replace("_", "")
 
 
 def closest(spelling: str, matches: Sequence[str], at: Token) -> str:

@@ -2,7 +2,8 @@
 
 from probalg.errors import LimitError
 
-LONGEST_FORMULA = 200_000  # characters
+MOST_TOKENS = 25_000  # the names, numbers and signs of a formula
+LONGEST_FORMULA = 100_000  # characters
 LONGEST_MODEL = 2_000_000
 DEEPEST = 150  # brackets in brackets, or operations in operations
 MOST_DIGITS = 400  # of a number, and the largest n in 1en

@@ -13,7 +13,7 @@ from probalg.expr.names import is_number, name_text
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.graph import Edge, Graph
 from probalg.syntax import limits
-from probalg.syntax.brackets import BRACES, leaves, unwrapped
+from probalg.syntax.brackets import BRACES, is_braced_sign, leaves, unwrapped
 from probalg.syntax.formula_tokens import RELATIONS, formula_tokens
 from probalg.syntax.lexicon import Lexicon
 from probalg.syntax.parser import parse_declaration, parse_tokens, top_level
@@ -66,7 +66,7 @@ def _uncommented(items: Sequence[Token]) -> list[Token]:
 
 def _parse(line: Sequence[Token]) -> Op:
     first, kinds = line[0], {item.type for item in line}
-    kinds |= {t.type for item in line if item.type in BRACES for t in leaves(item.items)}
+    kinds |= {"EQUALS" for item in line if is_braced_sign(item)}
     word = first.text.lower() if first.type == "WORD" else ""
     if kinds & {*RELATIONS, "DEFINED"} and not _states_independence(line):
         if sign := next((t for t in line if t.type in RELATIONS - {"EQUALS"}), None):

@@ -77,7 +77,7 @@ class _Trees(Transformer[Token, Node]):
         return Integer(int(row[0].text)) if row[0].text.isdigit() else Decimal(row[0].text)
 
     def parameter(self, row: Row) -> Node:
-        return Parameter(row[0].primed, row[0].at)
+        return Parameter(row[0].text + "'" * len(row[1:]), row[0])
 
     def term(self, row: Row) -> Node:
         return op("term", row[1], row[0])
@@ -113,8 +113,8 @@ class _Trees(Transformer[Token, Node]):
         return Binder(row[0].type, row[1][0], row[0], row[1][1]).around(row[2])
 
     def signed_name(self, row: Row) -> Node:
-        name: Name
-        sign, name = row if isinstance(row[0], Token) else reversed(row)
+        sign: Token = row[0] if isinstance(row[0], Token) else row[1]
+        name: Name = row[1] if sign is row[0] else row[0]
         mark = "+" if sign.text == "+" else "-"
         if is_number(name.text) and sign.type != "NOT":
             return name._replace(text=mark.strip("+") + name.text, at=sign)
@@ -215,6 +215,7 @@ def parse_formula(text: str) -> Node:
     formula_tokens(unwrapped(top_level(text)), tokens)
     if not tokens:
         raise ParseError("there is no formula to read")
+    limits.check(len(tokens), limits.MOST_TOKENS, "names and signs")
     tree: Node = parse_tokens(tokens, "formula")
     return tree
 

@@ -10,7 +10,7 @@ from probalg.errors import ParseError
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
 from probalg.syntax.binding import Binding
-from probalg.syntax.brackets import BRACES, leaves, unwrapped
+from probalg.syntax.brackets import flat_text, is_braced_sign, unwrapped
 from probalg.syntax.builder import Builder
 from probalg.syntax.formula_tokens import RELATIONS
 from probalg.syntax.lexicon import Lexicon, lexicon_of
@@ -128,9 +128,8 @@ def read_relation(text: str) -> Relation:
     sides: list[list[Token]] = [[]]
     signs: list[str] = []
     for item in unwrapped(top_level(text)):
-        inner = list(leaves(item.items)) if item.type in BRACES else [item]
-        if len(inner) == 1 and inner[0].type in RELATIONS:
-            signs.append(inner[0].text)
+        if item.type in RELATIONS or is_braced_sign(item):
+            signs.append(flat_text([item]))
             sides.append([])
         elif item.type != "NEWLINE" and item.typed != "&":
             sides[-1].append(item)

@@ -8,7 +8,7 @@ from sympy import Expr
 
 from probalg.expr.names import folded
 from probalg.syntax.scanner import NOWHERE, Token
-from probalg.syntax.tree import Binder, Key, Name, Node, is_op, mentions, op, parts_of, place
+from probalg.syntax.tree import Binder, Key, Name, Node, Op, is_op, mentions, op, parts_of, place
 
 
 class _Factor(NamedTuple):
@@ -17,13 +17,19 @@ class _Factor(NamedTuple):
 
 
 def product(row: Sequence[Token | Node]) -> Node:
+    if len(row) == 1 and isinstance(row[0], Op) and row[0].kind == "term":
+        return row[0]
     factors, sign = list[_Factor](), NOWHERE
     for item in row:
         if isinstance(item, Token):
             sign = item
-        else:
-            factors.append(_Factor(sign, item))
-            sign = NOWHERE
+            continue
+        if sign.type == "MINUS":
+            if _is_open(item):
+                raise sign.error("put this sign, with all that it negates, in brackets")
+            sign, item = sign.read_as("TIMES"), op("minus", [item], sign)
+        factors.append(_Factor(sign, item))
+        sign = NOWHERE
     if any(_is_open(factor.node) or is_op(factor.node, "differential") for factor in factors):
         factors = _Reach(factors).bind()
     return _joined(factors)

@@ -19,6 +19,7 @@ from probalg.syntax.tree import (
     Parameter,
     counters_in,
     index_name,
+    indexed,
     is_op,
     keys_of,
     mentions,
@@ -32,7 +33,7 @@ from probalg.syntax.tree import (
 Values = Mapping[Key, str]
 _JOINED_BY = {"SUM": "plus", "PRODUCT": "times", "ALL": "and", "ANY": "or"}
 _ABBREVIATIONS = ("dots", "empty", "parents", "among", "domain")
-_SYMBOLIC = "symbolic ranges are not supported: use numbers, as in `x_{1:3}` or `prod_{i=1}^{3}`"
+SYMBOLIC = "symbolic ranges are not supported: use numbers, as in `x_{1:3}` or `prod_{i=1}^{3}`"
 _LAST_STATE = re.compile(r"([A-Z]|[kmn]|\|\w+\|)(-1)?|\+?∞")
 
 
@@ -79,14 +80,10 @@ def _counted(index: str, values: Values) -> str:
     return re.sub(r"[\w+-]+", worked_out, index) if values else index
 
 
-def _indexed(base: str, index: str | int) -> str:
-    return f"{base}_{index}" if str(index).isdigit() else f"{base}_{{{index}}}"
-
-
 def _with_values(text: str, values: Values) -> str:
     base, index = subscript(text)
     counted = _counted(index, values)
-    return text if counted == index else _indexed(base, counted)
+    return text if counted == index else indexed(base, counted)
 
 
 def _at_index(node: Node, index: str) -> Node:
@@ -96,10 +93,10 @@ def _at_index(node: Node, index: str) -> Node:
     if not isinstance(node, Name):
         return node
     base, old = _split(node.text)
-    text = index if not base else base + index if base + old == node.text else _indexed(base, index)
+    text = index if not base else base + index if base + old == node.text else indexed(base, index)
     value = node.value
     if value and _split(value.text)[0] and _split(value.text)[1] == old:
-        value = value._replace(text=_indexed(_split(value.text)[0], index))
+        value = value._replace(text=indexed(_split(value.text)[0], index))
     return node._replace(text=text, value=value)
 
 
@@ -134,7 +131,7 @@ class Ranges:
     def span(self, first: str, last: str, at: Token, step: int = 1) -> list[str]:
         start, stop = _number(first), _number(last)
         if start is None or stop is None:
-            raise at.error(_SYMBOLIC)
+            raise at.error(SYMBOLIC)
         self.spend(max(0, (stop - start) * step + 1))
         return [str(number) for number in range(start, stop + step, step)]
 
@@ -183,7 +180,7 @@ class Ranges:
         name = name._replace(text=_with_values(name.text, values))
         index = subscript(name.text)[1]
         if re.match(r"-[^\d]", index):
-            raise name.at.error(_SYMBOLIC)
+            raise name.at.error(SYMBOLIC)
         if "<" in index:
             index = f"1:{index[2:]}" if index.startswith("<=") else f"1:{index[1:]}-1"
         if ":" not in index:
@@ -198,8 +195,8 @@ class Ranges:
         """A list of events, with its dots filled in."""
         filled: list[Node] = []
         for i, part in enumerate(parts):
-            if is_op(part, "dots"):
-                filled += self.run(filled, parts[i + 1 : i + 2], values, place(part, part.at))
+            if isinstance(part, Op) and part.kind == "dots":
+                filled += self.run(filled, parts[i + 1 : i + 2], values, part.at)
             elif not (i and is_op(parts[i - 1], "dots")):
                 filled.append(part)
         events = [self.node(part, values) for part in filled]
@@ -218,7 +215,7 @@ class Ranges:
         large = dict.fromkeys(values, str(limits.MOST_WRITTEN_OUT))
         start, stop = (_number(_counted(_index_of(n), large)) for n in (before[-1], end))
         if start is None or stop is None:
-            raise at.error(_SYMBOLIC)
+            raise at.error(SYMBOLIC)
         step, first = 1 if start <= stop else -1, before.pop()
         while before and _shape(before[-1]) == shape:
             gap = start - (_number(_counted(_index_of(before[-1]), large)) or 0)
@@ -254,7 +251,7 @@ class Ranges:
             copies = [self.node(body, inner | dict.fromkeys(keys, value)) for value in listed]
             return op(_JOINED_BY[binder.kind], copies, binder.at)
         if binder.kind != "SUM":
-            raise binder.at.error(_SYMBOLIC)
+            raise binder.at.error(SYMBOLIC)
         plain = tuple(parts_of(i)[0] if is_op(i, "among") else i for i in indices)
         return binder._replace(indices=plain, limits=()).around(self.node(body, inner))
 
@@ -279,33 +276,34 @@ class Ranges:
                 variable = name
             elif key in keys and key[0] == "subscript":
                 base = subscript(name.text)[0]
-                if not listed or self.lexicon.has(_indexed(base, listed[0])):
+                if not listed or self.lexicon.has(indexed(base, listed[0])):
                     return False
                 return len(self.lexicon.states_of(base, name.at)) == len(listed)
-        if states := variable and self.lexicon.states_of(variable.text, variable.at):
-            if set(map(state_key, states)) == set(map(state_key, listed)):
-                return True
+        states = self.lexicon.states_of(variable.text, variable.at) if variable else ()
+        if states and set(map(state_key, states)) == set(map(state_key, listed)):
+            return True
         return bool(not binder.limits and truth_pair(listed) and (not states or truth_pair(states)))
 
 
 def _is_exact(body: Node, index: Node) -> bool:
     name = index_name(index)
-    return any(
-        key[0] == "name" and isinstance(m, Name) and name and (m.value or m).text == name.text
-        for key, m in mentions(body)
-    )
+    return any(key[0] == "name" and name and name.is_spelled_in(m) for key, m in mentions(body))
 
 
 def states_listed(among: Node, at: Token) -> list[str]:
     """The states in `X in {...}`. In `{+a, -a}` and `{a, ~a}` they are true and false."""
-    _, *members = parts_of(among)
-    negated = [parts_of(m)[0] for m in members if is_op(m, "not first", "not last")]
-    if len(members) == 2 and len(negated) == 1 and isinstance(negated[0], Name):
-        if any(isinstance(m, Name) and m.text == negated[0].text for m in members):
-            return ["true", "false"]
-    states = []
+    variable, *members = parts_of(among)
+    names = [name.text for member in members for name in walk(member) if isinstance(name, Name)]
+    negations = sum(is_op(member, "not first", "not last") for member in members)
+    if len(members) == len(names) == 2 and names[0] == names[1] and negations == 1:
+        return ["true", "false"]
+    states, own = [], folded(variable.text) if isinstance(variable, Name) else ""
     for member in members:
-        if not isinstance(member, Name) or member.value:
+        if (
+            not isinstance(member, Name)
+            or member.value
+            or (member.sign and folded(member.text) != own)
+        ):
             raise place(member, at).error("a state is a name or a number; put others in quotes")
         states.append({"+": "true", "-": "false"}.get(member.sign, member.primed))
     if len(set(states)) < len(states):

@@ -48,11 +48,12 @@ def grammar_file(name: str) -> str:
 
 _TABLE = grammar_file("spellings.txt").splitlines()
 _ROWS = [line.split() for line in _TABLE if line and not line.startswith("#")]
-WORDS = {s: row[0] for row in _ROWS for s in row[1:] if s.isascii() and s.isalnum()}
+WORDS = {s: row[0] for row in _ROWS for s in row[1:] if re.fullmatch("[A-Za-z0-9Α-я]+", s)}
 # A sign's text is the first of its spellings.
 _SIGNS = {s: (row[0], row[1]) for row in _ROWS for s in row[1:] if s not in WORDS}
 _SIGNS |= {"\n": ("NEWLINE", "\n"), "\r": ("NEWLINE", "\n"), "\\ ": ("SPACE", " ")}
-_SIGNS |= {"\\ell": ("WORD", "l"), "Σ": ("WORD", "Sigma"), "Π": ("WORD", "Pi")}
+_LETTERS = {"\\ell": "l", "\\differentialD": "d", "\\dd": "d", "Σ": "Sigma", "Π": "Pi"}
+_SIGNS |= {spelling: ("WORD", letter) for spelling, letter in _LETTERS.items()}
 _SIGNS |= {
     f"\\{variant}{name}": ("WORD", name) for name in GREEK_NAMES.values() for variant in ("", "var")
 }
@@ -72,7 +73,7 @@ _TOKEN = re.compile(
     | (?P<quoted>"(?:[^"\\\n]|\\.)*+"|“[^“”\n]*+”|‘[^‘’\n]*+’
         | (?:(?<=[=,({{|])|(?<=[=,|][ ]))'\w[^'\n]*+')
     | (?P<tex_quoted>\\text(?:it)?\{{``(?:[^{{}}\\\n]|\\.|\{{\}})*?''\}})
-    | (?P<command>\\\\?[A-Za-z]+)
+    | (?P<command>\\\\?[A-Za-z]+)(?:(?<=operatorname)\*)?
     | (?P<script>[{_LOW}]+(?:[:,][{_LOW}]+)*|[{_HIGH}]+)
     | (?P<comment>\#[^\r\n]*)
     | (?P<sign>\\\\[][(){{}},;!|_](?<!\\\\[(\[{{])|{"|".join(map(re.escape, _LONG))}|.)
@@ -103,7 +104,7 @@ def scan(source: str) -> list[Token]:
     end = 0
     while end < len(text) and (found := _TOKEN.match(text, end)):
         kind = found.lastgroup or ""
-        typed, (start, end) = found[kind], found.span(kind)
+        typed, start, end = found[kind], found.start(kind), found.end()
         if kind == "simple":
             tokens.append(Token(_SIGNS[typed][0], typed, source, start, end))
         elif kind == "word" and typed.isascii():
@@ -167,10 +168,10 @@ def _word(token: Token) -> Iterator[Token]:
             if accent:
                 yield token.read_as("HAT" if accent == "\u0302" else "OVERBAR")
             yield token.read_as("WORD", greek_spelled(letter))
+    elif token.text in ("\u0304", "\u0305"):
+        yield token.read_as("COMPLEMENT")  # Word sets its bar after a space.
     elif token.text.isidentifier():
         yield token.read_as("WORD", greek_spelled(normalize("NFC", token.text)))
     else:
-        good = next(
-            i for i, char in enumerate(token.text) if not f"a{char}".isidentifier() or not i
-        )
+        good = next((i for i, c in enumerate(token.text) if not f"a{c}".isidentifier()), 0)
         yield token.split(good)[1].read_as("UNKNOWN")

@@ -37,9 +37,10 @@ class States:
 
     def make_event(self, variable: str) -> tuple[str, str] | None:
         """The same, once the variable is used as an event; None if its states forbid that."""
-        if not (pair := self.pair(variable)):
-            if pair := truth_pair(self.model.states.get(variable, _UNDECLARED)):
-                self.new_events[variable] = pair
+        if pair := self.pair(variable):
+            return pair
+        if pair := truth_pair(self.model.states.get(variable, _UNDECLARED)):
+            self.new_events[variable] = pair
         return pair
 
     def truth(self, variable: str, truth: bool, at: Token) -> str:
@@ -134,12 +135,12 @@ class States:
         return Is(atom.variable, pair[0]).written(atom.spelling, Style.TRUE)
 
     def negated(self, event: Event) -> Event:
-        if isinstance(event, Is) and event.style in (Style.TRUE, Style.FALSE):
-            if pair := self.pair(event.variable):
-                was_true = event.style is Style.TRUE
-                style = Style.FALSE if was_true else Style.TRUE
-                return Is(event.variable, pair[was_true]).written(event.spelling, style)
-        return Not(event)
+        is_bare = isinstance(event, Is) and event.style in (Style.TRUE, Style.FALSE)
+        if not (is_bare and isinstance(event, Is) and (pair := self.pair(event.variable))):
+            return Not(event)
+        was_true = event.style is Style.TRUE
+        style = Style.FALSE if was_true else Style.TRUE
+        return Is(event.variable, pair[was_true]).written(event.spelling, style)
 
 
 def _clash(variable: str, state: str) -> str:

@@ -42,6 +42,10 @@ class Name(NamedTuple):
         value = self.value
         return bool(value and not value.quoted and folded(value.text) == folded(self.text))
 
+    def is_spelled_in(self, other: object) -> bool:
+        """Whether the other is `a` or `A=a` for this very `a`, letter case included."""
+        return isinstance(other, Name) and (other.value or other).text == self.text
+
 
 class Parameter(NamedTuple):
     text: str
@@ -93,8 +97,14 @@ Key: TypeAlias = tuple[str, str]
 Mention: TypeAlias = tuple[Key, Name | Parameter]
 
 
+_NESTED = (Op, Binder)
+
+
 def _depth(parts: Iterable[Node]) -> int:
-    depth = 1 + max([part.depth for part in parts if isinstance(part, Op | Binder)], default=0)
+    depth = 1
+    for part in parts:
+        if isinstance(part, _NESTED) and part.depth >= depth:
+            depth = part.depth + 1
     limits.check(depth, limits.DEEPEST, "nested operations")
     return depth
 
@@ -109,7 +119,7 @@ def is_op(node: Node | None, *kinds: str) -> bool:
 
 
 def parts_of(node: Node) -> tuple[Node, ...]:
-    return node.parts if isinstance(node, Op | Binder) else ()
+    return node.parts if isinstance(node, _NESTED) else ()
 
 
 def walk(node: Node) -> Iterable[Node]:
@@ -130,6 +140,10 @@ def subscript(name: str) -> tuple[str, str]:
     """
     base, mark, index = name.rpartition("_")
     return (base, index.strip("{}")) if mark else (name, "")
+
+
+def indexed(base: str, index: str) -> str:
+    return f"{base}_{index}" if index.isalnum() else f"{base}_{{{index}}}"
 
 
 def index_name(index: Node) -> Name | None:

@@ -11,8 +11,8 @@ from probalg.syntax.lexicon import closest, state_key
 from probalg.syntax.tree import Name, Node, op, subscript
 
 _LETTER = re.compile(r"[^\W\d_](?:_?\d+)?")
-_SPELLED_SIGN = re.compile(r"([A-Z])([nuU])([A-Z])")
-_SPELLED_NOT = re.compile(r"(?:[Nn]o |[Nn]ot(?=[A-Z])|not_)(.+)")
+_SPELLED_SIGN = re.compile(r"([A-Z])(n|and|[且和]|u|U|or|或)([A-Z])")
+_SPELLED_NOT = re.compile(r"(?:[Nn]o |[Nn]ot(?=[A-Z])|not_|非)(.+)")
 
 
 class Variables:
@@ -22,6 +22,7 @@ class Variables:
         self.lexicon, self.partitions = found.lexicon, found.partitions
         self.spellings: dict[str, dict[str, None]] = {}
         self.apart: set[str] = set()
+        self.primed: set[str] = set()
         self.part_index: dict[str, str] = {}
         self.resolved: dict[str, str] = {}
         self.added: dict[str, None] = {}
@@ -46,13 +47,14 @@ class Variables:
                 if first.primes == second.primes:
                     if first.text != second.text and self.is_variable(second):
                         self.apart |= {first.text, second.text}
-                elif not (self.lexicon.graph or second.counted):
+                elif not second.counted:
                     is_complement = _is_capital(second) and not second.bound and side == other_side
                     if not is_complement and self.own_primes(first) == self.own_primes(second):
                         self.spellings.setdefault(folded(second.primed), {})[second.primed] = None
+                        self.primed.add(folded(second.primed))
 
     def has(self, spelling: str) -> bool:
-        if self.lexicon.has(spelling):
+        if self.lexicon.has(spelling) or folded(spelling) in self.primed:
             return True
         return not self.lexicon.graph and folded(spelling) in self.spellings
 
@@ -108,7 +110,7 @@ class Variables:
             return None
         owners = self.owners(name)
         if not owners:
-            if not name.quoted and not name.text[0].isalpha() and not name.text[1:].isidentifier():
+            if not name.quoted and not any(map(str.isalpha, name.text)):
                 raise name.at.error(f"say which variable is {name.text}, as in `X={name.text}`")
             return None
         readings = [f"{name_text(owner.variable)}={owner.value}" for owner in owners[:3]]
@@ -144,13 +146,18 @@ class Variables:
         if len(text) == 1 or name.quoted or not name.is_bare or self.lexicon.has(text):
             return None
         letters = _LETTER.findall(text)
-        if "".join(letters) == text and 1 < len(letters) == len(set(map(folded, letters))):
-            if all("_" in letter for letter in letters) or all(map(self.is_letter, letters)):
-                return op("and", [name._replace(text=letter) for letter in letters], name.at)
-        if (found := _SPELLED_SIGN.fullmatch(text)) and self.has(found[1]) and self.has(found[3]):
+        if (
+            "".join(letters) == text
+            and 1 < len(letters) == len(set(map(folded, letters)))
+            and (all("_" in letter for letter in letters) or all(map(self.is_letter, letters)))
+        ):
+            return op("and", [name._replace(text=letter) for letter in letters], name.at)
+        found = _SPELLED_SIGN.fullmatch(text)
+        if found and (found[2] not in "nuU" or (self.has(found[1]) and self.has(found[3]))):
             sides = [name._replace(text=found[i]) for i in (1, 3)]
-            return op("and" if found[2] == "n" else "or", sides, name.at)
-        if (found := _SPELLED_NOT.fullmatch(text)) and self.has(found[1]):
+            return op("and" if found[2] in ("n", "and", "且", "和") else "or", sides, name.at)
+        found = _SPELLED_NOT.fullmatch(text)
+        if found and (self.has(found[1]) or re.fullmatch("(not|非)[A-Z]", text)):
             return op("not", [name._replace(text=found[1])], name.at)
         return None
 
