@@ -8,13 +8,14 @@ from sympy import Expr
 
 from probalg.expr.events import Is
 from probalg.expr.names import base_and_index
-from probalg.expr.nodes import Over, Term, Total, map_operands, map_terms, operands, total
+from probalg.expr.nodes import Over, Term, Total, factors, map_operands, map_terms, operands, total
 from probalg.expr.scope import free_atoms, substitute
 from probalg.render.document import Formula, Line, Verbatim, listed
-from probalg.render.pieces import Named
+from probalg.render.ellipses import elided, elided_events
+from probalg.render.pieces import Named, named
 
-# By `Weights`: about five rows of print, and about one and a half.
-HEAVIEST_LINE, HEAVIEST_PART = 130, 36
+# By `Weights`: about five rows of print, and about one.
+HEAVIEST_LINE, HEAVIEST_PART = 130, 26
 MOST_INDICES = 12
 
 
@@ -50,33 +51,38 @@ class Abbreviations:
         self._new = []
         heavy = self._weight(expr) > HEAVIEST_LINE
         if heavy or self._named:
-            expr = map_operands(expr, lambda part: self._part(part, heavy))
+            expr = self._inside(expr, heavy)
         return self._with_groups(expr), self._new
 
-    def _part(self, expr: Expr, heavy: bool) -> Expr:
+    def _inside(self, expr: Expr, heavy: bool) -> Expr:
+        # A sum before another factor would need brackets, so it gets a name however small it is.
+        bracketed = {id(factor) for factor in factors(expr)[:-1] if isinstance(factor, Total)}
+        return map_operands(expr, lambda part: self._part(part, heavy, id(part) in bracketed))
+
+    def _part(self, expr: Expr, heavy: bool, bracketed: bool) -> Expr:
         if not isinstance(expr, Total | Over):
-            return map_operands(expr, lambda part: self._part(part, heavy))
+            return self._inside(expr, heavy)
         values = [a for a in free_atoms(expr) if a.is_open and a not in self._constants]
         pattern = _pattern(expr, values)
         if pattern not in self._named:
-            short = map_operands(expr, lambda part: self._part(part, heavy))
-            if not heavy or self._weight(short) <= HEAVIEST_PART:
+            short = self._inside(expr, heavy)
+            if not heavy or (not bracketed and self._weight(short) <= HEAVIEST_PART):
                 return short
             short = self._with_groups(short)
             self._named[pattern] = next(self._functions)
-            name = _named(self._named[pattern], values)
-            self._new.append(Line(Verbatim(name), Verbatim(short), sign="≔"))
-        return _named(self._named[pattern], values)
+            name = named(self._named[pattern], values)
+            self._new.append(Line(Verbatim(elided(name)), Verbatim(elided(short)), sign="≔"))
+        return named(self._named[pattern], values)
 
     def _with_groups(self, expr: Expr) -> Expr:
         """One index for each long list of them."""
         expr = map_operands(expr, self._with_groups)
-        if not isinstance(expr, Total) or len(expr.indices) <= MOST_INDICES:
+        if not isinstance(expr, Total) or len(elided_events(expr.indices)) <= MOST_INDICES:
             return expr
         members = frozenset(expr.indices)
         if members not in self._grouped:
             self._grouped[members] = Is(next(self._groups))
-            listing = Formula(("(", listed(expr.indices), ")"))
+            listing = Formula(("(", listed(elided_events(expr.indices)), ")"))
             self._new.append(Line(self._grouped[members], listing, sign="≔"))
         group = self._grouped[members]
 
@@ -103,9 +109,3 @@ def _pattern(expr: Expr, values: Sequence[Is]) -> Expr:
         seen[value.variable] += 1
         slots[value] = Is(value.variable, -seen[value.variable])
     return substitute(expr, slots)
-
-
-def _named(label: str, values: Sequence[Is]) -> Named:
-    named = Named(values)
-    named.label = label
-    return named

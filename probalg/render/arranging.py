@@ -1,7 +1,7 @@
 """Where each part of a block of equations, or of a table, goes on a page of a given width."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from math import inf
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from probalg.render.breaking import broken, chunks
 from probalg.render.document import Equations, Table, Text
 from probalg.render.notation import Notation
-from probalg.render.pieces import Row, Sign, pieces
+from probalg.render.pieces import Piece, Row, Sign, pieces
 
 # Left sides that take more than this share of the width get rows of their own.
 WIDEST_LEFT = 0.45
@@ -67,46 +67,69 @@ def arranged(block: Equations, ruler: Notation, width: float, first: int = 1) ->
     widest = max((ruler.width(line.left) for line in lines), default=0)
     found = []
     if widest <= WIDEST_LEFT * width:
-        found += [(0.0, a) for a in _arrangements(lines, ruler, width, widest, stacked=False)]
+        found += [(0.0, a) for a in _arrangements(lines, ruler, width - widest, stacked=False)]
     shortest = min((len(a.rows) for _, a in found), default=inf)
-    if not block.numbered and shortest > len(lines) + sum(bool(line.left) for line in lines):
-        found += [(0.25, a) for a in _arrangements(lines, ruler, width, 0, stacked=True)]
+    if not block.numbered and shortest > len(lines):
+        found += [(0.25, a) for a in _arrangements(lines, ruler, width, stacked=True)]
     return min(found, key=lambda f: len(f[1].rows) * (1 + f[0] + 0.15 * (not f[1].in_column)))[1]
 
 
 def _arrangements(
-    lines: Sequence[_Spelled], ruler: Notation, width: float, margin: float, stacked: bool
+    lines: Sequence[_Spelled], ruler: Notation, width: float, stacked: bool
 ) -> Iterator[Arrangement]:
-    """If `stacked`, each left side has rows of its own, above the rest of its line."""
+    """`width` is what the left column leaves. If `stacked`, there is no such column."""
     gap, scale = ruler.gap, REASON_SCALE if ruler.typeset else 1
-    inset = stacked * gap / 2 + ruler.width([Sign("=")])
-    room = width - margin - inset
-    heads = [broken(x.left, ruler, width, gap) if stacked and x.left else [] for x in lines]
-    formulas = [broken(line.right, ruler, room, gap / 2) for line in lines]
-    ends = [[ruler.width(row) + gap / 2 * bool(i) for i, row in enumerate(f)] for f in formulas]
-    head_ends = [ruler.width(row) + gap * bool(i) for h in heads for i, row in enumerate(h)]
-    widest = max([0, *map(max, ends), *(end - inset for end in head_ends)])
+    formulas = [
+        _formula(line, ruler, width, stacked, is_last=after is None or bool(after.left))
+        for line, after in zip_longest(lines, lines[1:])
+    ]
+    ends = [
+        [gap * r.indent + ruler.width((Sign(r.sign),) * bool(r.sign) + r.formula) for r in rows]
+        for rows in formulas
+    ]
 
-    def placed(reasons: Sequence[list[Row]]) -> Iterator[Placed]:
-        for line, head, formula, reason in zip(lines, heads, formulas, reasons, strict=True):
-            new = bool(line.left and line.sign)
-            for i, row in enumerate(head):
-                yield Placed(formula=row, indent=bool(i), starts_chain=not i)
-            (row, words), *rest = zip_longest(formula, reason, fillvalue=())
-            left, indent = () if stacked else line.left, (stacked or not line.sign) / 2
-            yield Placed(left, line.sign, row, words, indent, new and not head)
-            for row, words in rest:
-                yield Placed(formula=row, reason=words, indent=inset / gap + 0.5)
+    def with_reasons(reasons: Iterable[list[Row]]) -> Iterator[Placed]:
+        for rows, reason in zip(formulas, reasons, strict=True):
+            for row, words in zip_longest(rows, reason):
+                yield replace(row or Placed(), reason=words or ())
 
     def at_margin(reason: Row, taken: list[float]) -> list[Row]:
-        if not reason or taken[-1] + gap + scale * ruler.width(reason) <= room:
+        if not reason or taken[-1] + gap + scale * ruler.width(reason) <= width:
             return [*[()] * (len(taken) - 1), reason]
-        return [*[()] * len(taken), *broken(reason, ruler, (room - gap) / scale)]
+        return [*[()] * len(taken), *broken(reason, ruler, (width - 2 * gap) / scale)]
 
-    reasons = [line.reason for line in lines]
-    if (column := _in_column(reasons, ruler, (room - widest - 1.5 * gap) / scale)) is not None:
-        yield Arrangement(tuple(placed(column)), in_column=True)
-    yield Arrangement(tuple(placed(list(map(at_margin, reasons, ends)))), in_column=False)
+    reasons, widest = [line.reason for line in lines], max([0, *map(max, ends)])
+    if (column := _in_column(reasons, ruler, (width - widest - 1.5 * gap) / scale)) is not None:
+        heads = (max((i for i, r in enumerate(rows) if r.sign), default=0) for rows in formulas)
+        lowered = ([*[()] * head, *rows] for head, rows in zip(heads, column, strict=True))
+        yield Arrangement(tuple(with_reasons(lowered)), in_column=True)
+    yield Arrangement(tuple(with_reasons(map(at_margin, reasons, ends))), in_column=False)
+
+
+def _formula(
+    line: _Spelled, ruler: Notation, width: float, stacked: bool, is_last: bool
+) -> list[Placed]:
+    """A stacked left side has rows of its own, unless no further line is to align with this."""
+    gap, left = ruler.gap, line.left
+    head: list[Placed] = []
+    if stacked and left:
+        run_in = is_last and ruler.width(left) < 0.6 * width
+        whole = (*left, Sign(line.sign), *line.right) if run_in else left
+        rows = enumerate(broken(whole, ruler, width, gap))
+        head = [Placed(formula=row, indent=bool(i), starts_chain=not i) for i, row in rows]
+        if run_in:
+            return head
+        left = ()
+    indent = (stacked or not line.sign) / 2
+    room = width - indent * gap - ruler.width([Sign("=")])
+    first, *rest = broken(line.right, ruler, room, gap / 2)
+    # Further rows start a little to the right of the first one's formula.
+    further = (width - room) / gap + 0.5
+    return [
+        *head,
+        Placed(left, line.sign, first, (), indent, starts_chain=bool(left and line.sign)),
+        *(Placed(formula=row, indent=further) for row in rest),
+    ]
 
 
 def _in_column(reasons: Sequence[Row], ruler: Notation, width: float) -> list[list[Row]] | None:
@@ -116,6 +139,14 @@ def _in_column(reasons: Sequence[Row], ruler: Notation, width: float) -> list[li
     column = [broken(reason, ruler, width) for reason in reasons]
     fits = all(ruler.width(row) <= width for rows in column for row in rows)
     return column if fits and max(map(len, column), default=0) <= TALLEST_REASON else None
+
+
+def is_centred(column: Iterable[Iterable[Piece]]) -> bool:
+    """Numbers and short states are centred under their heading; sentences are not."""
+    return all(
+        len(row) <= 1 and not any(isinstance(piece, str) and " " in piece for piece in row)
+        for row in map(tuple, column)
+    )
 
 
 Cells = list[list[list[Row]]]
@@ -134,7 +165,7 @@ def table_parts(table: Table, ruler: Notation, width: float) -> list[Cells]:
     least = [
         max(
             [min(most, 4 * ruler.gap)]
-            + [ruler.width(c.pieces) for cell in column for c in chunks(cell, ruler, width / 3)]
+            + [ruler.width(c.lead + c.pieces) for x in column for c in chunks(x, ruler, width / 3)]
         )
         for column, most in zip(by_column, wanted, strict=True)
     ]

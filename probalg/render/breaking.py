@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr
 
 from probalg.expr.events import And, Event, Events, Is, Not, Or
-from probalg.expr.nodes import Minus, Over, Plus, Raised, Term, Times, Total
+from probalg.expr.nodes import Minus, Over, Plus, Raised, Term, Times, Total, factors
 from probalg.render.document import Name
 from probalg.render.notation import OPERATORS, RELATIONS, Notation, index_rows
 from probalg.render.pieces import (
@@ -41,26 +41,31 @@ class Chunk:
     cost: float = _LOOSE
 
 
-def broken(row: Iterable[Piece], ruler: Notation, width: float, indent: float = 0) -> list[Row]:
-    """Rows of at most `width`, and `indent` less after the first, unless one name is wider."""
+def broken(
+    row: Iterable[Piece], ruler: Notation, width: float, indent: float = 0, *, even: bool = True
+) -> list[Row]:
+    """Rows of at most `width`, and `indent` less after the first, unless one name is wider.
+
+    They are of like length if `even`; otherwise all but the last are full, as in a paragraph.
+    """
     whole = tuple(row)
     if ruler.width(whole) <= width:
         return [whole]
-    return _filled(chunks(whole, ruler, width - indent), ruler, width, indent)
+    return _filled(chunks(whole, ruler, width - indent), ruler, width, indent, even)
 
 
 def chunks(row: Row, ruler: Notation, width: float) -> list[Chunk]:
     """The row cut at every place where it may be broken."""
     found: list[Chunk] = []
     opening: Chunk | None = Chunk(())
-    splitter = _Splitter(ruler, width - ruler.gap / 2)
+    splitter = _Splitter(ruler, width - ruler.width([Sign("×")]))
     for piece in _words(row):
         if piece == " ":
             loose = found and str(found[-1].pieces[-1]).endswith((";", ":"))
             opening = Chunk((), (" ",), cost=_LOOSE if loose else _TIGHT)
             continue
         if isinstance(piece, Sign) and found and piece.sign in RELATIONS | OPERATORS:
-            opening = Chunk((), cost=_TIGHT if piece.sign in "+=" else _INSIDE)
+            opening = Chunk((), cost=_TIGHT if piece.sign in "+=≔" else _INSIDE)
         first, *rest = splitter.expr(piece) if isinstance(piece, Expr) else [Chunk((piece,))]
         if opening:
             found.append(opening)
@@ -78,8 +83,10 @@ def _words(row: Row) -> Iterable[Piece]:
             yield piece
 
 
-def _filled(parts: Sequence[Chunk], ruler: Notation, width: float, indent: float) -> list[Row]:
-    """The cheapest breaks: few rows, at loose joints, and of like length."""
+def _filled(
+    parts: Sequence[Chunk], ruler: Notation, width: float, indent: float, even: bool
+) -> list[Row]:
+    """The cheapest breaks: few rows, at loose joints, with little room left."""
     own, joints, leads = (
         [ruler.width(getattr(chunk, part)) for chunk in parts]
         for part in ("pieces", "joint", "lead")
@@ -93,7 +100,8 @@ def _filled(parts: Sequence[Chunk], ruler: Notation, width: float, indent: float
             if used > room and choices:
                 break
             cost = parts[end].cost if end < len(parts) else 0
-            choices.append((1 + cost + 0.3 * (1 - used / room) ** 2 + best[end][0], -end))
+            gap = (1 - used / room) ** 2 * (0.3 if even else 4 * (end < len(parts)))
+            choices.append((1 + cost + gap + best[end][0], -end))
         least, end = min(choices)
         best[start] = least, -end
     rows, start = [], 0
@@ -143,7 +151,11 @@ class _Splitter:
             case Over():
                 return self.quotient(expr)
             case Raised():
-                return _around((), self.fenced(expr.base), (Sign(f"^{expr.exponent}"),))
+                return _around(
+                    (),
+                    self.narrower(self.ruler.gap).fenced(expr.base),
+                    (Sign(f"^{expr.exponent}"),),
+                )
             case Term():
                 parts = self.term(expr)
                 if isinstance(expr, Changed):
@@ -181,20 +193,23 @@ class _Splitter:
         return found
 
     def total(self, expr: Total) -> list[Chunk]:
-        rows, step = index_rows(expr.indices), MOST_INDEX_ROWS if self.ruler.typeset else 2
+        rows = index_rows(expr.indices)
+        # On one line, the rows of a subscript stand side by side.
+        step = MOST_INDEX_ROWS if self.ruler.typeset else max(1, int(self.width / 30))
         found, space = [], () if self.ruler.typeset else (Sign(" "),)
         for i in range(0, len(rows), step):
             sigma: Piece = Sigma(tuple(index for row in rows[i : i + step] for index in row))
             sigma = Coloured((sigma,)) if isinstance(expr, Changed) else sigma
             found.append(Chunk((sigma,), space if i else (), cost=_INSIDE))
         body = self.operand(expr.body, Plus, Minus)
-        if isinstance(expr.body, Over):
-            body = self.narrower(self.ruler.width(found[-1].pieces)).expr(expr.body)
+        if isinstance(first := factors(expr.body)[0], Term | Over) and body[0].pieces == (first,):
+            # The sign stays with the start of what it sums.
+            body[:1] = self.narrower(self.ruler.width(found[-1].pieces)).expr(first)
         return found + _following(body, space, (), 2 * _INSIDE + 1)
 
     def quotient(self, expr: Over) -> list[Chunk]:
         if self.ruler.typeset:
-            room = self.width + self.ruler.gap / 4
+            room = self.width
             above, below = (
                 broken([side], self.ruler.in_line, room, self.ruler.gap / 2)
                 for side in expr.operands

@@ -14,6 +14,7 @@ from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
 from probalg.render.abbreviations import Abbreviations
 from probalg.render.document import Block, Equations, Line, Text, Verbatim, joined
+from probalg.render.ellipses import elided
 from probalg.render.highlighting import highlighted
 from probalg.render.narration import Told, told
 from probalg.render.notation import Notation
@@ -139,18 +140,24 @@ class _Writer:
             entry = group[-1]
             primed = self.primed(entry.expr, entry.start)
             shown, definitions = self.abbreviations.shortened(primed)
-            if self.style.highlight and entry.step and shown is primed and len(group) == 1:
+            paint = self.style.highlight and shown is primed and len(group) == 1
+            shown = shown if self.style.detail == "full" else elided(shown)
+            if paint and entry.step:
                 shown = highlighted(shown, replace(entry.step, expr=entry.expr))
             # Lists of indices are explained after their use, and results before it.
             results = [line for line in definitions if isinstance(line.left, Verbatim)]
             yield from definitions if results else ()
-            left = entry.start if results or entry.start != current else None
+            left = self.left(entry.start) if results or entry.start != current else None
             if entry.expr != entry.start or entry.step:
                 yield Line(left, Verbatim(shown), joined(map(self.reason, group), "; "))
                 current = entry.start
             if definitions and not results:
                 yield from definitions
                 current = None
+
+    def left(self, start: Expr) -> Expr:
+        """The calculation's own start is written in full."""
+        return start if start == self.root else elided(start)
 
     def primed(self, expr: Expr, start: Expr) -> Expr:
         """Indices keep clear of the left sides, so their primes are the same on each line."""

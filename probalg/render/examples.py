@@ -72,6 +72,8 @@ def _table(grid: Grid, example: Example) -> Table:
 
 def _notes(example: Example, grids: tuple[Grid, ...]) -> Iterator[Text]:
     shown = grids[:MOST_TABLES]
+    if len(grids) > 1 and not any(grid.title.actions for grid in grids):
+        yield "The joint distribution is the product of these tables."
     if len(shown) < len(grids) or any(len(grid.rows) > MOST_ROWS for grid in shown):
         yield "Only the first tables and rows are shown; the JSON form has them all."
     if any(len(grid.title.target) > 1 and _omits_outcomes(grid, example) for grid in shown):

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import zip_longest
 
-from probalg.render.arranging import arranged
+from probalg.render.arranging import arranged, is_centred
 from probalg.render.breaking import chunks
 from probalg.render.document import (
     Block,
@@ -39,7 +40,7 @@ _CSS = """
 .probalg .changed { color: #1f6fd0; }
 .probalg mtd { text-align: left; padding: 0.15em 0; }
 .probalg .indices mtd { text-align: center; padding: 0.05em 0; }
-.probalg .scroll { overflow-x: auto; margin: 0.8em 0; padding: 0.2em 0; }
+.probalg .scroll { overflow: auto hidden; margin: 0.5em 0; padding: 0.5em 0; }
 .probalg .equations { display: grid; grid-template-columns: max-content minmax(max-content, 1fr);
   align-items: baseline; row-gap: 0.45em; max-width: 50em; white-space: nowrap; }
 .probalg .equations.column { grid-template-columns: repeat(3, max-content); }
@@ -52,6 +53,7 @@ _CSS = """
 .probalg caption { padding-bottom: 0.3em; white-space: nowrap; }
 .probalg th { border-bottom: 1px solid; font-weight: normal; }
 .probalg th, .probalg td { padding: 0.25em 0.7em; text-align: left; vertical-align: baseline; }
+.probalg .centred { text-align: center; }
 .probalg li > p { margin: 0.3em 0; }
 .probalg svg { display: block; margin: 1em auto; max-width: 100%; height: auto; }
 """
@@ -133,8 +135,14 @@ class _Html:
         return "\n".join([f'<div class="{kind}">', *cells, "</div>"])
 
     def table(self, table: Table) -> str:
+        columns = zip_longest(table.header, *table.rows, fillvalue="")
+        looks = [' class="centred"' * is_centred(map(pieces, column[1:])) for column in columns]
+
         def line(tag: str, cells: Sequence[Text]) -> str:
-            return "<tr>" + "".join(f"<{tag}>{self.prose(c)}</{tag}>" for c in cells) + "</tr>"
+            marked = (
+                f"<{tag}{looks[i]}>{self.prose(cell)}</{tag}>" for i, cell in enumerate(cells)
+            )
+            return f"<tr>{''.join(marked)}</tr>"
 
         caption = f"<caption>{self.prose(table.caption)}</caption>" * (table.caption != "")
         head = f"<thead>{line('th', table.header)}</thead>" * bool(table.header)

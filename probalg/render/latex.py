@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
-from probalg.render.arranging import Cells, Placed, arranged, table_parts
+from probalg.render.arranging import Cells, Placed, arranged, is_centred, table_parts
 from probalg.render.breaking import chunks
 from probalg.render.document import (
     Block,
@@ -21,7 +21,7 @@ from probalg.render.document import (
 from probalg.render.latex_notation import LatexNotation
 from probalg.render.layout import is_drawable
 from probalg.render.pictures import as_tikz, described
-from probalg.render.pieces import Row, Sign, pieces
+from probalg.render.pieces import Row, pieces
 from probalg.render.ruler import Ruler
 from probalg.render.style import Style
 
@@ -57,6 +57,7 @@ def as_document(blocks: Iterable[Block], style: Style, width: float) -> str:
             rf"\usepackage[{paper},textwidth={width * 10 + 3:g}pt,vmargin=1in]{{geometry}}",
             rf"\usepackage{{{','.join(packages)}}}",
             r"\setlength{\mathindent}{0pt}",
+            r"\setlength{\jot}{4pt}",
             r"\setlength{\parindent}{0pt}",
             r"\setlength{\parskip}{1ex}",
             r"\raggedright",
@@ -113,7 +114,11 @@ class _Latex:
             case Paragraph(text, lead):
                 bold = rf"\textbf{{{self.notation.words(lead)}}} " if lead else ""
                 words = bold + self.prose(text)
-                return words if self.whole_page else rf"{{\raggedright {words}\par}}"
+                if self.whole_page:
+                    return words
+                if self.ruler.in_line.width(pieces((lead, text))) < 0.8 * self.width:
+                    return rf"\noindent {words}"
+                return rf"{{\raggedright {words}\par}}"
             case Equations():
                 return "\n".join(self.display(*part) for part in self.displays(block))
             case Table():
@@ -153,19 +158,19 @@ class _Latex:
         for i, (row, after) in enumerate(zip_longest(rows, rows[1:]), 1):
             end = ""
             if after:
-                may_break = (
-                    len(rows) > LONGEST_UNBROKEN and after.formula and (row.sign or row.indent)
-                )
-                end = r" \displaybreak[0]" * bool(may_break) + r" \\"
+                may_break = len(rows) > LONGEST_UNBROKEN and not _belong_together(row, after)
+                end = r" \displaybreak[0]" * may_break + r" \\"
                 end += "[1.5ex]" * arrangement.has_space_above(i)
             source.append(f"  {self.aligned(row, arrangement.in_column)}{end}")
         return "\n".join([*source, r"\end{align*}"])
 
     def aligned(self, row: Placed, in_column: bool) -> str:
-        indent = (r"\qquad" if row.indent > 1 else r"\quad" if row.indent else "") + " "
-        sign = self.notation.piece(Sign(row.sign)) if row.sign else ""
-        formula = f"{indent}{sign}{self.notation.formula(row.formula)}" if row.formula else ""
-        formula = formula.replace("quad  ", "quad ")
+        quads = int(2 * row.indent + 0.1)
+        indent = r"\qquad " * (quads // 2) + r"\quad " * (quads % 2)
+        sign = self.notation.sign(row.sign).lstrip() if row.sign else ""
+        formula = (
+            f"{indent}{sign}{self.notation.formula(row.formula).strip()}" if row.formula else ""
+        )
         source = f"{self.notation.formula(row.left)} &{formula.strip()}".lstrip()
         if not row.reason:
             return source
@@ -187,7 +192,9 @@ class _Latex:
             return "  " + " & ".join(map(self.cell, cells)) + r" \tabularnewline"
 
         head = [line(header), r"  \hline"] if header else []
-        start = rf"\begin{{tabular}}{{{'l' * len(header or rows[0])}}}"
+        columns = zip(header or rows[0], *rows, strict=True)
+        aligns = ("c" if is_centred(chain(*cells)) else "l" for _, *cells in columns)
+        start = rf"\begin{{tabular}}{{{''.join(aligns)}}}"
         lines = [start, r"  \hline", *head, *map(line, rows), r"  \hline", r"\end{tabular}"]
         return "\n".join([r"\renewcommand{\arraystretch}{1.3}%", *lines])
 
@@ -205,6 +212,12 @@ class _Latex:
         kind = "enumerate" if block.numbered else "itemize"
         items = [rf"\item {inner.blocks(item_blocks(item))}" for item in block.items]
         return "\n".join([rf"\begin{{{kind}}}", *items, rf"\end{{{kind}}}"])
+
+
+def _belong_together(row: Placed, after: Placed) -> bool:
+    """A left side stays on one page with what follows it, and a formula with its reason."""
+    is_head = row.starts_chain and not row.sign and not after.starts_chain
+    return is_head or bool(row.formula and not after.formula)
 
 
 def _pages(rows: Cells) -> Iterator[Cells]:

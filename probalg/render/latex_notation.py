@@ -23,7 +23,7 @@ _SPELLINGS = r"""
 """
 _COMMANDS = dict(re.findall(r"(\S) (\S+)", _SPELLINGS))
 _SIGNS = _COMMANDS | {"|": r"\mid", "{": r"\{", "}": r"\}", "~": r"{\sim}", " ": r"\,"}
-_SIGNS |= {"neg": "-", "≔": ":=", "—": r"\mathrel{\text{---}}", ",": ", ", ";": "; "}
+_SIGNS |= {"neg": "-", "≔": r"\mathrel{:=}", "—": r"\mathrel{\text{---}}", ",": ", ", ";": "; "}
 _LETTERS = {greek_letter(name): "\\" + name for name in sorted(GREEK) if "var" not in name}
 _LETTERS |= {"µ": r"\mu", "ς": r"\varsigma", "ϕ": r"\phi", "ϵ": r"\epsilon", "ϑ": r"\vartheta"}
 # TeX has no commands for the letters that look like Latin ones.
@@ -32,12 +32,16 @@ _IN_WORDS = str.maketrans(
     {char: rf"\ensuremath{{{command}}}" for char, command in (_COMMANDS | _LETTERS).items()}
     | {"[": "{[}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"}
 )
+# A word with an accent needs a Greek text font anyway, so it is left whole.
+_GREEK_WORD = re.compile("([Ά-ώ]*[Ά-ΐΪ-ΰϊ-ώ][Ά-ώ]*)")
 _LIGATURES = re.compile(r"([-',])(?=\1)")
 
 
 def safe(words: str) -> str:
     """The words for text mode, as they are written, with signs and Greek set as mathematics."""
-    return _LIGATURES.sub(r"\1{}", escape(printable(words)).translate(_IN_WORDS))
+    parts = _GREEK_WORD.split(escape(printable(words)))
+    parts[::2] = (part.translate(_IN_WORDS) for part in parts[::2])
+    return _LIGATURES.sub(r"\1{}", "".join(parts))
 
 
 class LatexNotation(Notation, LatexPrinter):

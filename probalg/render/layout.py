@@ -76,7 +76,7 @@ def _edges(picture: Picture) -> Iterator[tuple[str, str, str, Curve]]:
     """The ends of each edge in causal order, Graphviz's word for its heads, and its looks."""
     graph, plain = picture.graph, set(map(frozenset, picture.undirected))
     walked = list(map(frozenset, pairwise(picture.path)))
-    hidden = [link == "↔" for link in picture.links]
+    hidden: list[bool | None] = [link == "↔" for link in picture.links]
     links = dict(zip(walked, hidden or [None] * len(walked), strict=True))
     for a, b in graph.edges:
         pair, cut = frozenset((a, b)), a in picture.cut_out or b in picture.cut_into

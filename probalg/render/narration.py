@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sympy import Expr
 
@@ -34,11 +35,19 @@ class Told:
     just_worked: bool = False
 
 
+class _Echo(NamedTuple):
+    """After `step`, the moves made for the terms in `like` lead to `result`."""
+
+    step: Step
+    like: tuple[Expr, ...]
+    result: Expr
+
+
 def told(calculation: Calculation, echoes: bool) -> list[Told]:
     narrator = _Narrator(echoes)
     lines = list(narrator.chain(calculation))
     if lines and (lines[-1].start, lines[-1].expr) != (calculation.start, calculation.result):
-        lines.append(Told(calculation.start, calculation.result))
+        lines.append(Told(calculation.start, narrator.answer(calculation)))
     return lines
 
 
@@ -46,6 +55,16 @@ class _Narrator:
     def __init__(self, echoes: bool) -> None:
         self.echoes, self.weight = echoes, Weights()
         self.worked: dict[Expr, Expr] = {}
+
+    def answer(self, work: Calculation) -> Expr:
+        """The result, with a denominator arranged like its numerator, so they can share names."""
+        if not isinstance(last := work.lines[-1], Substitution):
+            return work.result
+        results = {
+            part.start: echo.result if (echo := self.echo(part, last)) else part.result
+            for part in last.parts
+        }
+        return map_terms(last.before, lambda term: results.get(term, term))
 
     def chain(self, work: Calculation) -> Iterator[Told]:
         for i, line in enumerate(work.lines):
@@ -88,25 +107,24 @@ class _Narrator:
             if self.is_worked(part):
                 continue
             if echo:
-                step, like = echo
-                yield Told(part.start, step.expr, step)
+                yield Told(part.start, echo.step.expr, echo.step)
                 # A larger result would be printed twice in a row: here, and where it is used.
                 if self.weight(part.result) <= HEAVIEST_REPEATED:
-                    yield Told(part.start, part.result, like=like)
+                    yield Told(part.start, part.result, like=echo.like)
                 self.worked[part.start] = part.result
             else:
                 yield from self.chain(part)
 
-    def echo(self, part: Calculation, line: Substitution) -> tuple[Step, tuple[Expr, ...]] | None:
-        """If the part is a denominator that is its numerator summed: that step, and those parts."""
+    def echo(self, part: Calculation, line: Substitution) -> _Echo | None:
+        """Whether the part is a denominator that is worked as its numerator is, but summed."""
         if not self.echoes or not _is_long(part):
             return None
         for node in walk(line.before):
             if isinstance(node, Over) and node.denominator == part.start:
                 above = terms(node.numerator)
                 others = [other for other in line.parts if other.start in above and other != part]
-                if others and (step := _summed(node.numerator, part, others)):
-                    return step, tuple(other.start for other in others)
+                if others and (found := _summed(node.numerator, part, others)):
+                    return found
         return None
 
 
@@ -114,7 +132,7 @@ def _is_long(part: Calculation) -> bool:
     return len(part.lines) >= SHORTEST_ECHO or not all(isinstance(s, Step) for s in part.lines)
 
 
-def _summed(numerator: Expr, part: Calculation, others: Sequence[Calculation]) -> Step | None:
+def _summed(numerator: Expr, part: Calculation, others: Sequence[Calculation]) -> _Echo | None:
     results = {other.start: other.result for other in others}
     worked = map_terms(numerator, lambda term: results.get(term, term))
     kept = free_atoms(part.start)
@@ -130,5 +148,6 @@ def _summed(numerator: Expr, part: Calculation, others: Sequence[Calculation]) -
         if applies(rule, part.start, summed, part.assumptions) and same_shape(
             expected, part.result
         ):
-            return make_step(rule, Swap(part.start, summed), part.assumptions)
+            step = make_step(rule, Swap(part.start, summed), part.assumptions)
+            return _Echo(step, tuple(results), expected)
     return None

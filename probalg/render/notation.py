@@ -12,6 +12,7 @@ from probalg.expr.nodes import Minus, Over, Plus, Term, Times, Total
 from probalg.expr.text import UnicodePrinter
 from probalg.render.document import Name, Text
 from probalg.render.pieces import (
+    DOTS,
     Changed,
     Coloured,
     CutGraph,
@@ -156,9 +157,10 @@ class Notation(UnicodePrinter):
         return "" if self.typeset else " "
 
     def over(self, expr: Over) -> str:
-        if not self.typeset:
-            return super().over(expr)
-        return self.fraction(*expr.operands)
+        if self.typeset:
+            return self.fraction(*expr.operands)
+        text = super().over(expr)
+        return text.replace(" ", "") if all(side.is_Integer for side in expr.operands) else text
 
     def fraction(self, above: Expr, below: Expr) -> str:
         raise TypeError("only a typeset notation stacks fractions")
@@ -195,7 +197,7 @@ class Notation(UnicodePrinter):
         return text + "ᶜ"
 
     def name(self, name: str) -> str:
-        return printable(super().name(name))
+        return name if name == DOTS else printable(super().name(name))
 
     def state(self, state: str, variable: str) -> str:
         return printable(super().state(state, variable))

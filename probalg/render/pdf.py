@@ -48,5 +48,5 @@ def _run(engine: str, page: Path) -> str | None:
     if not run.returncode and page.with_suffix(".pdf").exists():
         return None
     log = (run.stdout + run.stderr).decode(errors="replace")
-    error_line = re.search(r"^! ?(.+)", log, re.MULTILINE)
+    error_line = re.search(r"^(?:! ?|(?=Missing character))(.+)", log, re.MULTILINE)
     return error_line[1].strip() if error_line else log.strip()[-300:] or "it wrote no PDF"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
@@ -19,6 +19,8 @@ from probalg.render.document import Formula, Name, Text, Verbatim, joined, liste
 
 # More than this is too much for a subscript, so the cuts are put in words.
 LONGEST_CUT_SUBSCRIPT = 20
+# The name that stands for those left out of a list.
+DOTS = "…"
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,12 @@ class Named(Term):
 
     __slots__ = ("label",)
     label: str
+
+
+def named(label: str, values: Iterable[Event]) -> Named:
+    result = Named(values)
+    result.label = label
+    return result
 
 
 Piece: TypeAlias = str | Expr | Event | Name | Sign | Fence | Sigma | Stack | CutGraph | Coloured

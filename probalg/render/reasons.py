@@ -20,6 +20,7 @@ from probalg.expr.nodes import (
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
 from probalg.render.document import Text, joined, names
+from probalg.render.ellipses import elided_names, elided_statement
 from probalg.render.style import Style
 from probalg.rules.step import Rule, Step, Swap, swaps
 
@@ -58,8 +59,9 @@ def reason(step: Step, assumptions: Assumptions, style: Style) -> Text:
 
 
 def _licensed(step: Step, assumptions: Assumptions, style: Style) -> Text:
-    cited = joined(step.assumes, "; ")
-    many = sum(map(_length, step.assumes)) > MOST_CITED and style.detail != "full"
+    assumed = list(map(elided_statement, step.assumes))
+    cited = joined(assumed, "; ")
+    many = sum(map(_length, assumed)) > MOST_CITED and style.detail != "full"
     if step.rule in _DO_RULES:
         return f"{_DO_RULES[step.rule]}: ", _DO_MOVES[step.rule] if many else cited
     if step.rule == Rule.FACTORIZATION:
@@ -104,9 +106,9 @@ def _over(changes: Sequence[Swap]) -> Text:
             shared = set.intersection(*cases).union(*(term.events for term in terms(short)))
             events = (e for term in terms(long) for e in term.events if e not in shared)
             summed |= dict.fromkeys(atom.variable for atom in atoms(events))
-    if len(summed) > MOST_SUMMED:
+    if len(listed := elided_names(list(summed))) > MOST_SUMMED:
         return f" over {len(summed)} variables"
-    return (" over ", names(summed)) if summed else ""
+    return (" over ", names(listed)) if summed else ""
 
 
 def _count(expr: Expr, kind: type) -> int:

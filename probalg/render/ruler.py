@@ -21,7 +21,7 @@ _ITALIC = """52 46 46 52 46 31 46 52 31 31 46 26 82 57 52 52 46 43 41 34 54 46 6
 _ROMAN = """50 56 45 56 45 31 50 56 28 31 53 28 84 56 50 56 53 40 40 39 56 53 73 53 53 45
 75 71 73 77 69 66 79 75 37 52 78 63 92 75 78 69 78 74 56 73 75 75 103 75 75 62"""
 _OTHERS = dict.fromkeys("0123456789", 0.51) | dict.fromkeys(",.;:'!", 0.3)
-_OTHERS |= {" ": 0.34, "(": 0.39, ")": 0.39, "-": 0.36}
+_OTHERS |= {"_": 0.7, " ": 0.34, "(": 0.39, ")": 0.39, "-": 0.36}
 MATH, ITALIC, ROMAN = (
     _OTHERS | {char: int(n) / 100 for char, n in zip(ascii_letters, font.split(), strict=True)}
     for font in (_MATH, _ITALIC, _ROMAN)
@@ -33,7 +33,7 @@ _FILLER, _PER_EM = "\0", 50
 # The punctuation that the printers write themselves.
 _BARE = {_FILLER: 1 / _PER_EM, ",": 0.28, " ": 0.18, "(": 0.39, ")": 0.39, "'": 0.29}
 _BARE |= {"+": 0.83, "-": 0.83}
-_SIGNS = {",": 0.45, "(": 0.39, ")": 0.39, "|": 0.84, " ": 0.17, "P": 0.79, "⫫": 1.7}
+_SIGNS = {",": 0.45, "(": 0.39, ")": 0.39, "|": 0.84, " ": 0.17, "P": 0.79, "⫫": 1.7, "≔": 1.62}
 _SIGNS |= dict.fromkeys("→←↔—⇒", 1.56) | {"¬": 0.67, "~": 0.78, "neg": 0.78, "·": 0.73}
 
 
@@ -111,7 +111,7 @@ class Ruler(Notation):
     def sigma(self, indices: tuple[Is, ...]) -> str:
         rows = [sum(_measured(self.atom(i)) + 0.3 for i in row) for row in index_rows(indices)]
         subscript = SCRIPT * (max(rows) - 0.3)
-        return _blank(max(1.45, subscript) + 0.2 if self.display else subscript + 1.3)
+        return _blank(max(1.45, subscript) + 0.36 if self.display else subscript + 1.45)
 
     def decimal(self, digits: str) -> str:
         return _blank(words_width(digits) + 2.5 * ("e" in digits))

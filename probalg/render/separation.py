@@ -22,6 +22,8 @@ from probalg.render.pictures import is_legible
 from probalg.render.style import Style
 
 MOST_JUNCTIONS = 8
+# Where there are too many paths to list, this many serve as examples.
+SAMPLE_PATHS = 3
 
 ARROWS = {Link.FORWARD: "→", Link.BACKWARD: "←", Link.CONFOUNDED: "↔"}
 
@@ -41,6 +43,7 @@ def separation_blocks(
         blocks.append(Paragraph(_blockers(explanation.blockers)))
         if style.detail == "brief":
             return blocks
+        trails = trails if style.detail == "full" else trails[:SAMPLE_PATHS]
     if len(trails) == 1 and explanation.is_complete:
         words = "The only path between ", sides, f" is {_state(trails[0])}: "
         return [*blocks, *_trail_blocks(trails[0], style, words)]

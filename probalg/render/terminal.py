@@ -60,7 +60,8 @@ class _Terminal:
         return self.notation.row(row).strip()
 
     def wrapped(self, text: Text) -> list[str]:
-        return list(map(self.row, broken(pieces(text, False), self.notation, self.width)))
+        rows = broken(pieces(text, subscripts=False), self.notation, self.width, even=False)
+        return list(map(self.row, rows))
 
     def equations(self, block: Equations) -> Iterator[str]:
         arrangement = arranged(block, self.notation, self.width)
