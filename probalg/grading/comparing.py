@@ -1,0 +1,63 @@
+"""Reading a student's formulas beside a question's, and comparing them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from sympy import Expr, Symbol
+
+from probalg import semantics
+from probalg.expr.nodes import ONE, Term, Total, map_terms, walk
+from probalg.expr.scope import map_term_atoms
+from probalg.grading.limits import MOST_TERMS_TO_PROVE
+from probalg.model.assumptions import Assumptions, Equation
+from probalg.rules.shape import same_shape
+from probalg.syntax import Problem, read
+from probalg.syntax.states import States
+from probalg.tactics.decide import decided
+from probalg.tactics.proportional import Proportionality
+from probalg.tactics.sanity import check_defined
+
+
+def read_beside(
+    assumptions: Assumptions, texts: Iterable[str | Expr], statements: Iterable[str] = ()
+) -> Problem:
+    """Like `read`, but a hypothesis keeps covering all values of a name that becomes an event."""
+    problem = read(assumptions, texts, statements)
+    if not assumptions.hypotheses or problem.assumptions.events == assumptions.events:
+        return problem
+    states = States(problem.assumptions)
+
+    def renamed(term: Term) -> Term:
+        return map_term_atoms(term, lambda atom: atom if atom.is_open else states.atom(atom, ()))
+
+    kept = (Equation(*(map_terms(side, renamed) for side in e)) for e in assumptions.hypotheses)
+    return problem._replace(assumptions=replace(problem.assumptions, hypotheses=tuple(kept)))
+
+
+def bulk(*exprs: Expr) -> int:
+    """The number of terms and indices."""
+    nodes = (node for expr in exprs for node in walk(expr))
+    return sum(len(n.indices) if isinstance(n, Total) else isinstance(n, Term) for n in nodes)
+
+
+def equal(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
+    if assumptions.is_graphical or bulk(left, right) > MOST_TERMS_TO_PROVE:
+        return semantics.equal(left, right, assumptions)
+    return decided(left, right, assumptions)
+
+
+def is_same(known: Expr, other: Expr, assumptions: Assumptions) -> bool:
+    """Whether `other` is just a rearrangement. Raises ModelError if it is defined nowhere."""
+    check_defined(other, assumptions)
+    return same_shape(known, other)
+
+
+def normalized(
+    left: Expr, right: Expr, assumptions: Assumptions, over: Sequence[str] = ()
+) -> tuple[Expr, Expr]:
+    """Two expressions that are equal just if these are proportional."""
+    return Proportionality.of(left, right, over, assumptions, ONE).normalized
+
+
+def parameters_in(expr: Expr) -> list[Symbol]:
+    return [node for node in walk(expr) if isinstance(node, Symbol)]

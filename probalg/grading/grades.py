@@ -1,0 +1,163 @@
+"""What an answer earns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from probalg.api.verdicts import Distribution
+from probalg.errors import ProbalgError, Undecided
+from probalg.grading.mistakes import Mistake, Note, plain
+from probalg.render import Printable, Style
+from probalg.render.document import Block, Paragraph, Text
+
+
+class Status(StrEnum):
+    CORRECT = "correct"
+    WRONG = "wrong"
+    WRONG_FORM = "wrong-form"
+    INVALID = "invalid"
+    UNDECIDED = "undecided"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Incorrect(ProbalgError, AssertionError):
+    """An answer or a working that was required to be right is not. The message is the feedback."""
+
+
+class Mark(NamedTuple):
+    """A note that takes work is a call, made when it is first needed. It must pickle."""
+
+    status: Status
+    note: Note | Callable[[], Note] = Note("")
+
+    def explained(self) -> Note:
+        return self.note if isinstance(self.note, Note) else self.note()
+
+
+CORRECT = Mark(Status.CORRECT)
+
+
+def wrong(words: Text, mistake: Mistake | None = None) -> Mark:
+    return Mark(Status.WRONG, Note(words, mistake))
+
+
+def wrong_form(words: Text, mistake: Mistake) -> Mark:
+    return Mark(Status.WRONG_FORM, Note(words, mistake))
+
+
+class Echo(NamedTuple):
+    """How an answer was read: as text that can be typed again, and as it is printed."""
+
+    text: str
+    shown: Text
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Whether an answer can be read. It says nothing about whether the answer is right."""
+
+    ok: bool
+    read_as: str | None
+    feedback: str
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+_LEADS = {
+    Status.CORRECT: "Correct.",
+    Status.WRONG: "Wrong.",
+    Status.WRONG_FORM: "Not in the form asked for.",
+    Status.INVALID: "This answer cannot be marked:",
+    Status.UNDECIDED: "A person needs to mark this answer:",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grade(Printable):
+    """The mistake, the counterexample and the feedback are worked out when first asked for."""
+
+    _mark: Mark
+    _echo: Echo | None
+    _credit: Mapping[Mistake, float]
+    _revealed: Echo | None
+
+    @property
+    def status(self) -> Status:
+        return self._mark.status
+
+    @property
+    def score(self) -> float | None:
+        """From 0 to 1. An undecided answer has none."""
+        if self.status is Status.UNDECIDED:
+            return None
+        if self.status is Status.CORRECT:
+            return 1.0
+        return self._credit.get(self.mistake, 0.0) if self._credit and self.mistake else 0.0
+
+    @cached_property
+    def _note(self) -> Note:
+        return self._mark.explained()
+
+    @property
+    def mistake(self) -> Mistake | None:
+        return self._note.mistake
+
+    @property
+    def counterexample(self) -> Distribution | None:
+        """A distribution in which a formula is wrong, if no mistake could be named."""
+        return self._note.counterexample
+
+    @property
+    def read_as(self) -> str | None:
+        return self._echo.text if self._echo else None
+
+    @cached_property
+    def feedback(self) -> str:
+        """Plain text, which may quote the student: escape it wherever markup is read."""
+        parts = [f"{_LEADS[self.status]} {plain(self._note.words)}".strip()]
+        if self.counterexample:
+            parts.append(f"\n{self.counterexample.text()}\n")
+        parts += [f"{label} {echo.text}" for label, echo in self._echoes]
+        return "\n".join(parts).rstrip()
+
+    @property
+    def _echoes(self) -> list[tuple[str, Echo]]:
+        both = ("Read as:", self._echo), ("A right answer:", self._revealed)
+        return [(label, echo) for label, echo in both if echo]
+
+    def require(self) -> None:
+        """Raise `Incorrect` or `Undecided`, with the feedback, unless the answer is correct."""
+        if not self:
+            raise Incorrect(self.feedback)
+
+    def __bool__(self) -> bool:
+        if self.status is Status.UNDECIDED:
+            raise Undecided(self.feedback)
+        return self.status is Status.CORRECT
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return [
+            Paragraph(self._note.words, lead=_LEADS[self.status]),
+            *(self.counterexample.blocks(style) if self.counterexample else ()),
+            *(Paragraph((label, " ", echo.shown)) for label, echo in self._echoes),
+        ]
+
+    def data(self) -> Mapping[str, Any]:
+        fields = "status", "score", "mistake", "read_as", "feedback"
+        return {name: getattr(self, name) for name in fields}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grade) and self.data() == other.data()
+
+    def __hash__(self) -> int:
+        return hash((self.status, self.read_as))
+
+    def __repr__(self) -> str:
+        return f"<Grade {self.status}>"

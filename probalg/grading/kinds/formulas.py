@@ -1,0 +1,277 @@
+"""Questions whose answer is a formula."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from sympy import Expr, Symbol
+
+from probalg.api.arguments import Using, listed, read_with_allowed
+from probalg.api.derivations import Derivation, Factorization
+from probalg.api.expressions import ExprLike
+from probalg.errors import ModelError, NotDerivable, ParseError, RuleError
+from probalg.expr.events import Is, atoms, variables_of
+from probalg.expr.nodes import ONE, Term, terms
+from probalg.expr.scope import free_atoms, substitute
+from probalg.grading import limits
+from probalg.grading.comparing import bulk, equal, is_same, normalized, read_beside
+from probalg.grading.diagnosis import Discrepancy
+from probalg.grading.grades import CORRECT, Echo, Mark, Status, wrong, wrong_form
+from probalg.grading.kinds import forms
+from probalg.grading.kinds.base import Kind, Stated
+from probalg.grading.mistakes import Mistake, Note, plain
+from probalg.model.assumptions import Assumptions
+from probalg.render.document import Formula, Text, names
+from probalg.rules.calculation import Calculation
+from probalg.rules.proportion import Proportion
+from probalg.rules.shape import same_shape
+from probalg.syntax import read, read_relation
+from probalg.syntax.limits import check
+from probalg.tactics.allowed import Allowed
+from probalg.tactics.derive import derived
+from probalg.tactics.prove import proof
+from probalg.tactics.rewriting import fraction, from_fraction
+from probalg.tactics.sanity import check_defined
+from probalg.tactics.simplify import simplified
+
+_FORMS = {
+    "simplest": "simplest",
+    "factorization": "factorization",
+    "factorisation": "factorization",
+}
+_NOTHING_SIMPLIFIES = re.compile(
+    r"\W*(it |this )?(is )?((can ?not|can['’]t) be simplified( any)?( further)?|no simplification"
+    r"( is possible)?|already (in )?(its |the )?simpl(est|ified)( form)?)\W*",
+    re.IGNORECASE,
+)
+UNPROVED = Mark(Status.UNDECIDED, Note("neither a proof nor a counterexample was found."))
+
+
+class Written(NamedTuple):
+    """An answer, the query as it reads beside it, and what else the student set equal to it."""
+
+    query: Expr
+    answer: Expr
+    others: tuple[Expr, ...]
+    assumptions: Assumptions
+
+
+def read_written(text: str, query: Expr, assumptions: Assumptions, most_terms: int) -> Written:
+    """The answer is the last side that is not the query again, as in `P(B) = ... = answer`."""
+    sides, signs = read_relation(text)
+    if not sides[-1]:
+        raise ParseError("there is no formula after the last sign" if signs else "it is blank")
+    check(len(sides), limits.MOST_LINES, "sides")
+    texts = [side for side in sides if side] if signs else [text]
+    problem = read_beside(assumptions, [query, *texts])
+    asked, *read_sides = problem.expressions
+    check(bulk(*read_sides), most_terms, "probabilities and sums")
+    for side in read_sides:
+        check_defined(side, problem.assumptions)
+    # A bare name at the start is a label, as in `posterior = ...`.
+    labelled = bool(signs) and isinstance(read_sides[0], Symbol) and bool(sides[0])
+    new = [side for side in read_sides[labelled:] if not signs or not same_shape(side, asked)]
+    *others, answer = new or read_sides[-1:]
+    return Written(asked, answer, tuple(others) * ("∝" not in signs), problem.assumptions)
+
+
+class FormulaQuestion(Kind[Written]):
+    """Any formula that equals the query, and has only the allowed terms or is in the form."""
+
+    impossible = "cannot be derived"
+
+    def __init__(
+        self,
+        query: ExprLike,
+        assumptions: Assumptions,
+        *,
+        using: Using = None,
+        form: str | None = None,
+        order: str | Iterable[str] | None = None,
+        answer: ExprLike | None = None,
+    ) -> None:
+        if using is None and form is None:
+            raise ModelError(
+                "say which answers count: give `using` (the allowed terms), "
+                'or `form` ("simplest" or "factorization")'
+            )
+        if form is not None and str(form).lower() not in _FORMS:
+            raise ModelError(f'`form` is "simplest" or "factorization", not {form!r}')
+        self.form = form and _FORMS[form.lower()]
+        if order is not None and self.form != "factorization":
+            raise ModelError('`order` goes with form="factorization"')
+        self.allowed: Allowed | None = None
+        if using is not None:
+            query, self.allowed = read_with_allowed(assumptions, query, using)
+            assumptions = self.allowed.assumptions
+        problem = read(assumptions, [query], names=listed(order))
+        self.query, self.assumptions = problem.expressions[0], problem.assumptions
+        self.order = None if order is None else problem.names
+        check_defined(self.query, self.assumptions)
+        self.task, self.best = self._task(), self.query
+        try:
+            self._solve(answer)
+        except NotDerivable as refusal:
+            self.refusal = refusal
+
+    def _task(self) -> Text:
+        only = (" using only ", forms.allowed_words(self.allowed)) if self.allowed else ()
+        if self.form == "simplest":
+            return "Simplify ", self.query, " as far as possible", only, "."
+        if self.form is None:
+            return "Express ", self.query, only, "."
+        how = (" in the order ", names(self.order)) if self.order else " with the fewest parameters"
+        rest = ": one factor for each variable, without any condition that the model lets you drop."
+        return "Factorize ", self.query, how, only, rest
+
+    def _solve(self, answer: ExprLike | None) -> None:
+        start = Calculation(self.query, self.assumptions)
+        if self.form == "factorization":
+            self.solution = Factorization(work := forms.best_factorization(start, self.order))
+        elif self.form == "simplest":
+            self.solution = Derivation(work := simplified(start))
+        elif answer is None and self.allowed:
+            self.solution = Derivation(work := derived(start, self.allowed))
+        else:
+            work = start
+        self.best = work.result
+        if answer is not None:
+            self._adopt(answer)
+        elif flaw := self._flaw(Written(self.query, self.best, (), self.assumptions)):
+            raise ModelError(
+                f"the only answer found, {self.best}, would not count. "
+                f"{plain(flaw.explained().words)} Give a right one with `answer`, if there is one."
+            )
+        else:
+            self.model_answer = Echo(str(self.best), self.best)
+
+    def _adopt(self, answer: ExprLike) -> None:
+        """Take the instructor's own answer, once it is seen to be right."""
+        written, self.model_answer = self.read(str(answer))
+        if (mark := self.mark(written)).status is not Status.CORRECT:
+            words = plain(mark.explained().words)
+            raise ModelError(f"the given answer {written.answer} is {mark.status}. {words}")
+        self.best = self.best if self.form else written.answer
+        work = proof(written.query, written.answer, written.assumptions)
+        self.solution = Derivation(work) if work else Stated((self._equation(written), "."))
+
+    def _equation(self, written: Written) -> Formula:
+        return Formula((written.query, "=", written.answer))
+
+    def read(self, text: str) -> tuple[Written, Echo]:
+        if self.form == "simplest" and _NOTHING_SIMPLIFIES.fullmatch(text):
+            text = str(self.query)
+        most = max(limits.MOST_TERMS, limits.HEADROOM * bulk(self.best))
+        written = read_written(text, self.query, self.assumptions, most)
+        return written, Echo(str(written.answer), written.answer)
+
+    def mark(self, answer: Written) -> Mark:
+        holds = self._holds(answer.query, answer.answer, answer.assumptions)
+        if holds is False:
+            return Mark(Status.WRONG, self._discrepancy(answer).note)
+        if holds is None:
+            return UNPROVED
+        for other in answer.others:
+            if (holds := equal(answer.query, other, answer.assumptions)) is False:
+                words = "The last formula is right, but ", other, " does not equal it."
+                return wrong(words, Mistake.FALSE_EQUATION)
+            if holds is None:
+                return UNPROVED
+        return self._flaw(answer) or CORRECT
+
+    def _discrepancy(self, written: Written, over: Sequence[str] = ()) -> Discrepancy:
+        hints = terms(self.best)
+        return Discrepancy(written.query, written.answer, written.assumptions, hints, over)
+
+    def _holds(self, query: Expr, answer: Expr, assumptions: Assumptions) -> bool | None:
+        holds = equal(query, answer, assumptions)
+        if holds is None and query == self.query and is_same(self.best, answer, assumptions):
+            return True
+        return holds
+
+    def _flaw(self, written: Written) -> Mark | None:
+        query, answer, _, assumptions = written
+        flaw = forms.disallowed(answer, self.allowed) if self.allowed else None
+        if self.form == "simplest":
+            flaw = flaw or forms.not_simplest(answer, self.best)
+        elif self.form == "factorization":
+            flaw = flaw or forms.not_factorized(query, answer, self.best, self.order, assumptions)
+        if (flaw and same_shape(query, answer)) or (query in terms(answer) and self._is_unlisted):
+            return wrong_form("This only restates the question.", Mistake.RESTATED)
+        return flaw
+
+    @property
+    def _is_unlisted(self) -> bool:
+        """Whether the query is allowed only as a listed term at other states, as P(~A) by P(A)."""
+        query, allowed = self.query, self.allowed
+        if not isinstance(query, Term) or not allowed or not allowed.permits(query):
+            return False
+        if Allowed(self.assumptions, (), allowed.tables, allowed.observed).permits(query):
+            return False
+        values = {Is(atom.variable): atom for atom in atoms(query.events)}
+        return all(substitute(term, values) != query for term in allowed.listed)
+
+
+class ProportionQuestion(FormulaQuestion):
+    """Any formula in the allowed terms that is the query, up to a factor free of its target."""
+
+    def __init__(
+        self,
+        query: ExprLike,
+        assumptions: Assumptions,
+        *,
+        using: Using = None,
+        answer: ExprLike | None = None,
+    ) -> None:
+        if using is None:
+            raise ModelError("say with `using` which terms the answer may contain")
+        super().__init__(query, assumptions, using=using, answer=answer)
+
+    @property
+    def _varying(self) -> tuple[str, ...]:
+        if not isinstance(self.query, Term) or not all(
+            isinstance(e, Is) for e in self.query.target
+        ):
+            raise ModelError(f"expected a distribution such as P(H | E), not {self.query}")
+        return variables_of(self.query.target)
+
+    def _task(self) -> Text:
+        assert self.allowed
+        free = ", up to a factor that does not depend on ", names(self._varying), ","
+        return "Express ", self.query, free, " using only ", forms.allowed_words(self.allowed), "."
+
+    def _solve(self, answer: ExprLike | None) -> None:
+        super()._solve(answer)
+        if answer is None and isinstance(self.solution, Derivation):
+            over = tuple(a for a in free_atoms(self.query) if a.variable in self._varying)
+            sides = fraction(self.best)
+            varying = [f for s in sides for f in s if self._varies(f)]
+            kept = from_fraction(*([f for f in side if f in varying] for side in sides))
+            constant = from_fraction(*([f for f in side if f not in varying] for side in sides))
+            with suppress(RuleError):
+                if constant is not ONE:
+                    last = Proportion(self.best, constant, kept, over)
+                    self.solution = Derivation(self.solution._work, _proportion=last)
+                    self.best, self.model_answer = kept, Echo(str(kept), kept)
+
+    def _varies(self, factor: Expr) -> bool:
+        return any(atom.variable in self._varying for atom in free_atoms(factor))
+
+    def _equation(self, written: Written) -> Formula:
+        return Formula((written.query, "∝", written.answer))
+
+    def _discrepancy(self, written: Written, over: Sequence[str] = ()) -> Discrepancy:
+        return super()._discrepancy(written, self._varying)
+
+    def _holds(self, query: Expr, answer: Expr, assumptions: Assumptions) -> bool | None:
+        if super()._holds(query, answer, assumptions):
+            return True
+        try:
+            return equal(*normalized(query, answer, assumptions, self._varying), assumptions)
+        except ModelError:
+            # The answer sums to 0, so no factor turns it into a distribution.
+            return False
+
+    def mark(self, answer: Written) -> Mark:
+        return super().mark(answer._replace(others=()))

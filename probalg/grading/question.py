@@ -1,0 +1,186 @@
+"""The one entry to every kind of question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from inspect import signature
+from typing import Any
+
+from probalg.api.arguments import Using
+from probalg.api.expressions import ExprLike
+from probalg.api.models import Model, ModelLike, assumptions_of
+from probalg.api.refusals import Refusal
+from probalg.errors import ModelError, ParseError, ProbalgError, Undecided
+from probalg.grading.grades import CORRECT, Echo, Grade, Mark, Status, Validation, wrong
+from probalg.grading.kinds.base import Kind
+from probalg.grading.limits import HEADROOM
+from probalg.grading.mistakes import Mistake, Note, checked_credit, plain
+from probalg.model.assumptions import Assumptions
+from probalg.render import Printable, Style
+from probalg.render.document import Block, Paragraph, Text
+from probalg.syntax.limits import check
+
+# Each kind's module and class, which is imported when a question of the kind is made.
+KINDS = {
+    "formula": ("formulas", "FormulaQuestion"),
+    "proportional": ("formulas", "ProportionQuestion"),
+}
+
+_NOT = r"(can ?not|can['’]?t|could ?not)"
+_IMPOSSIBLE = re.compile(
+    rf"\W*(it |this |the (query|effect) )?(is )?({_NOT} be (derived|determined|computed|calculated|"
+    r"identified|expressed|done|found)|(not |non-?|un)(derivable|identifiable|identified|determined"
+    r"|possible)|impossible|(not enough|insufficient) information|(there is )?no such (set|graph)"
+    r"( exists)?|no (set|graph|solution|formula)( exists)?|there is none)"
+    r"( from (the|these|those)( \w+){1,2})?\W*",
+    re.IGNORECASE,
+)
+
+
+class Question(Printable):
+    """A question that marks its own answers. One that has no right answer is refused.
+
+    `ask` names the kind of question; each kind takes only its own options. `credit` gives a share
+    of the score for each mistake. With `may_be_impossible`, the prompt offers "cannot be derived"
+    as an answer, and it may be the right one.
+
+    >>> question = Question("P(H | E)", using="P(E | H), P(H)", credit={"missing-normalizer": 0.5})
+    >>> grade = question.grade("P(E|H) P(H)")
+    >>> grade.status, grade.mistake, grade.score
+    ('wrong', 'missing-normalizer', 0.5)
+    """
+
+    def __init__(
+        self,
+        query: ExprLike,
+        model: ModelLike = None,
+        *,
+        ask: str = "formula",
+        using: Using = None,
+        form: str | None = None,
+        order: str | Iterable[str] | None = None,
+        answer: ExprLike | None = None,
+        decimals: int | None = None,
+        digits: int | None = None,
+        rules: str | Iterable[str] | None = None,
+        leaps: bool | None = None,
+        credit: Mapping[str, float] | None = None,
+        may_be_impossible: bool = False,
+    ) -> None:
+        options = {"using": using, "form": form, "order": order, "answer": answer}
+        options |= {"decimals": decimals, "digits": digits, "rules": rules, "leaps": leaps}  # type: ignore[dict-item]
+        self._ask, self._credit = ask, checked_credit(credit or {})
+        self._kind = _made(ask, query, assumptions_of(model), options)
+        if may_be_impossible and not self._kind.impossible:
+            raise ModelError(f'a question with ask="{ask}" always has an answer')
+        if self._kind.refusal and not may_be_impossible:
+            raise self._kind.refusal
+        self._may_be_impossible = may_be_impossible
+
+    @property
+    def ask(self) -> str:
+        return self._ask
+
+    @property
+    def model(self) -> Model:
+        return Model(self._kind.assumptions)
+
+    @property
+    def prompt(self) -> str:
+        """The task, with the allowed terms and the form of the answer, but not the model."""
+        return plain(self._task)
+
+    @property
+    def _task(self) -> Text:
+        offer = f' If that is not possible, answer "{self._kind.impossible}".'
+        return self._kind.task, offer * self._may_be_impossible
+
+    @property
+    def solution(self) -> Printable:
+        return Refusal(self._kind.refusal) if self._kind.refusal else self._kind.solution
+
+    @property
+    def answer(self) -> str:
+        """The text of an answer that grades as correct."""
+        return self._answer.text
+
+    @property
+    def _answer(self) -> Echo:
+        kind = self._kind
+        return Echo(kind.impossible, kind.impossible) if kind.refusal else kind.model_answer
+
+    def validate(self, answer: object) -> Validation:
+        """How the answer is read, or why it cannot be, without a hint of whether it is right."""
+        try:
+            echo = self._read(answer)[1]
+        except Undecided as error:
+            return Validation(True, None, f"A person will mark this answer: {error}")
+        except ProbalgError as error:
+            return Validation(False, None, f"This answer cannot be marked: {error}")
+        return Validation(True, echo.text, f"Read as: {echo.text}")
+
+    def grade(self, answer: object, *, reveal: bool = False) -> Grade:
+        """Never raises. With `reveal`, the feedback on any other answer ends with a right one."""
+        echo = None
+        try:
+            content, echo = self._read(answer)
+            mark = self._claim_of_impossibility() if content is None else self._kind.mark(content)
+        except Undecided as error:
+            mark = Mark(Status.UNDECIDED, Note(str(error)))
+        except ProbalgError as error:
+            mark = Mark(Status.INVALID, Note(str(error)))
+        except Exception as error:
+            # A fault of probalg must neither cost a student marks nor stop the rest of the class.
+            mark = Mark(Status.UNDECIDED, Note(f"probalg failed on it ({type(error).__name__})."))
+        shown = self._answer if reveal and mark.status is not Status.CORRECT else None
+        return Grade(mark, echo, self._credit, shown)
+
+    def require(self, answer: object) -> None:
+        """Raise `Incorrect` or `Undecided`, with the feedback, unless the answer is correct."""
+        self.grade(answer).require()
+
+    def _read(self, answer: object) -> tuple[object, Echo]:
+        """What the kind makes of the answer, or None for the claim that there is no answer."""
+        kind, longest = self._kind, max(self._kind.longest, HEADROOM * len(self.answer))
+        text = kind.text_of(answer)
+        check(len(text), longest, "characters")
+        if not text.strip():
+            raise ParseError("it is blank")
+        if kind.impossible and _IMPOSSIBLE.fullmatch(" ".join(text.split())):
+            return None, Echo(kind.impossible, kind.impossible)
+        return kind.read(text)
+
+    def _claim_of_impossibility(self) -> Mark:
+        if self._kind.refusal:
+            return CORRECT
+        return wrong("This question does have an answer.", Mistake.GAVE_UP)
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        """The prompt."""
+        return [Paragraph(self._task)]
+
+    def data(self) -> Mapping[str, Any]:
+        return {"ask": self.ask, "prompt": self.prompt}
+
+    def shown_model(self) -> Assumptions:
+        return self._kind.assumptions
+
+    def __repr__(self) -> str:
+        return f"<Question {self.prompt}>"
+
+
+def _made(
+    ask: str, query: ExprLike, assumptions: Assumptions, options: Mapping[str, object]
+) -> Kind[Any]:
+    if ask not in tuple(KINDS):
+        raise ModelError(f"`ask` is one of {', '.join(KINDS)}, not {ask!r}")
+    module, name = KINDS[ask]
+    kind = getattr(import_module(f"probalg.grading.kinds.{module}"), name)
+    given = {option: value for option, value in options.items() if value is not None}
+    for option in given:
+        if option not in signature(kind).parameters:
+            raise ModelError(f'a question with ask="{ask}" takes no `{option}`')
+    made: Kind[Any] = kind(query, assumptions, **given)
+    return made
