@@ -9,6 +9,7 @@ from probalg.api.expressions import P, parameters, parse, to_sympy
 from probalg.api.identities import equivalent, prove
 from probalg.api.independence import independent
 from probalg.api.models import Model
+from probalg.api.numbers import evaluate, solve
 from probalg.api.verdicts import Distribution, Verdict
 from probalg.errors import (
     LimitError,
@@ -64,6 +65,7 @@ __all__ = [
     "begin",
     "derive",
     "equivalent",
+    "evaluate",
     "factorize",
     "front_door_sets",
     "independent",
@@ -73,6 +75,7 @@ __all__ = [
     "parse",
     "prove",
     "simplify",
+    "solve",
     "to_sympy",
 ]
 

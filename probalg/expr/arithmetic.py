@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import cast
 
-from sympy import Add, Expr, Float, Integer, Mul, Pow, Rational, Symbol
+from sympy import Add, Expr, Float, Integer, Mul, Pow, Rational, Symbol, cancel
 
 from probalg.errors import LimitError, ModelError, ParseError
 from probalg.expr.events import Is
@@ -23,6 +24,7 @@ from probalg.expr.nodes import (
     plus,
     times,
 )
+from probalg.expr.quantities import Applied
 from probalg.expr.scope import map_term_atoms, substitute
 
 MOST_SUMMANDS = 100_000
@@ -99,3 +101,39 @@ def as_written(expr: Expr) -> Expr:
         power = base if exponent == 1 else Raised(base, exponent)
         return Over(ONE, power) if expr.exp < 0 else power
     raise ParseError(f"{expr} is not a sum, product, quotient or whole power of probabilities")
+
+
+def exact(expr: Expr) -> Expr:
+    """The value of written arithmetic, in lowest terms. Raises ZeroDivisionError.
+
+    Whatever is no arithmetic, such as a term or a sum over states, is kept as an unknown.
+
+    >>> exact(Over(Decimal("0.30"), Plus(ONE, Minus(Decimal("0.1")))))
+    1/3
+    """
+    value = _exact(expr)
+    return value if value.is_number or value.is_Atom else cast("Expr", cancel(value))
+
+
+def _exact(expr: Expr) -> Expr:
+    value: Expr
+    match expr:
+        case Decimal():
+            value = Rational(*expr.value.as_integer_ratio())
+        case Times():
+            value = Mul(*map(_exact, expr.operands))
+        case Plus():
+            value = Add(*map(_exact, expr.operands))
+        case Minus():
+            value = -_exact(expr.operand)
+        case Raised():
+            value = _exact(expr.base) ** expr.exponent
+        case Over():
+            if not (divisor := exact(expr.denominator)):
+                raise ZeroDivisionError(f"{expr.denominator} is 0")
+            value = _exact(expr.numerator) / divisor
+        case Applied(head="sqrt"):
+            value = Pow(exact(expr.operands[0]), Rational(1, 2))
+        case _:
+            value = expr
+    return value

@@ -1,6 +1,5 @@
 """probalg's own model text."""
 
-import decimal
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,14 +15,13 @@ from probalg.formats.network import configurations
 from probalg.formats.tokens import check_quotable
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph
+from probalg.model.values import exact_digits
 from probalg.syntax import read_model as read
 from probalg.syntax.limits import LONGEST_MODEL
 
 __all__ = ["graph_lines", "lines_beside_graph", "read", "write"]
 
 _WHOLE = re.compile("0|[1-9][0-9]*")
-# Enough digits to add any floats without rounding.
-_EXACT = decimal.Context(prec=400)
 
 
 @lru_cache(maxsize=8192)
@@ -119,17 +117,5 @@ def _table_facts(model: Assumptions) -> Iterator[str]:
         rows = zip(*[iter(cells)] * len(atoms[variable]), strict=True)
         for labels, row in zip(configurations(atoms, parents), rows, strict=True):
             given = f" | {', '.join(labels)}" if labels else ""
-            for atom, digits in zip(atoms[variable], _exact(row), strict=True):
+            for atom, digits in zip(atoms[variable], exact_digits(row), strict=True):
                 yield f"P({atom}{given}) = {digits}"
-
-
-def _exact(row: Sequence[float]) -> list[str]:
-    """Facts are exact, so the largest cell takes up what the floats miss of 1.
-
-    >>> _exact([1 / 3, 2 / 3, 0.0])
-    ['0.3333333333333333', '0.6666666666666667', '0']
-    """
-    with decimal.localcontext(_EXACT):
-        cells = [decimal.Decimal(repr(abs(cell))) for cell in row]
-        cells[row.index(max(row))] += 1 - sum(cells)
-        return [f"{cell.normalize():f}" for cell in cells]

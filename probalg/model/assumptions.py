@@ -54,6 +54,10 @@ class Assumptions:
     # Numbers. They never count towards a formula.
     facts: tuple[Equation, ...] = ()
     tables: Mapping[str, Table] = field(default_factory=dict)
+    # Groups whose joint outcomes are equally likely. Their independence is in the structure too.
+    uniform: tuple[tuple[str, ...], ...] = ()
+    # Variables that are computed from others, each after those that it uses.
+    definitions: Mapping[str, Expr] = field(default_factory=dict)
 
     @property
     def is_graphical(self) -> bool:

@@ -1,0 +1,117 @@
+"""Numbers from a model's facts or tables: the value alone, or worked out step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sympy import Expr
+
+from probalg.api.expressions import ExprLike
+from probalg.api.models import ModelLike, assumptions_of
+from probalg.errors import ModelError
+from probalg.expr.events import Is, Not
+from probalg.expr.names import name_text, state_text
+from probalg.expr.nodes import Term
+from probalg.expr.scope import substitute, variables_in
+from probalg.model.assumptions import Assumptions
+from probalg.model.facts import cases, open_values, table_facts
+from probalg.syntax import read
+
+if TYPE_CHECKING:
+    from probalg.api.solutions import Solution
+    from probalg.api.values import Value
+
+
+def evaluate(query: ExprLike, model: ModelLike = None) -> Any:
+    """The value: exact for typed facts, a float for a network file, a table if names are open.
+
+    Raises `NotDerivable` if the facts leave it open, and `ModelError` if they contradict each
+    other or make a condition impossible.
+
+    >>> evaluate("P(D | T)", "P(D) = 0.01; P(T | D) = 0.99; P(T | ~D) = 0.05")
+    1/6
+    """
+    source = assumptions_of(model)
+    expr, assumptions = _read(query, source)
+    names = open_values([expr])
+    cells = values_of(expr, names, assumptions, source)
+    if not names:
+        return cells[0]
+    from probalg.api.values import ValueTable
+
+    labels = tuple(name.variable + "'" * int(name.value) for name in names)
+    return ValueTable(expr, labels, tuple(assumptions.states[n.variable] for n in names), cells)
+
+
+def solve(query: ExprLike, model: ModelLike = None) -> Solution:
+    """A derivation that ends at the exact value. It raises what `evaluate` does.
+
+    >>> solve("P(A, B)", "P(A) = 0.4; P(B) = 0.3; P(A or B) = 0.5").steps[1].expr
+    0.4 + 0.3 - 0.5
+    """
+    from probalg.api.solutions import Solution
+    from probalg.tactics.solving.solve import solved
+    from probalg.tactics.solving.values import Values
+
+    expr, assumptions = _read(query, assumptions_of(model))
+    for name in open_values([expr]):
+        state = state_text(assumptions.states[name.variable][0], name.variable)
+        raise ModelError(
+            f"a solution is for one value: write a state, as in {name_text(name.variable)}={state}"
+            ", or use `evaluate` for the whole table"
+        )
+    return Solution.of(solved(expr, Values(_with_facts(assumptions, expr), expr)))
+
+
+def values_of(
+    expr: Expr, names: list[Is], assumptions: Assumptions, source: Assumptions
+) -> tuple[Value | None, ...]:
+    """The values at all states of the open names. `source` is the model before it was asked."""
+    if source.tables and source.tables.keys() >= set(assumptions.variables):
+        from probalg.semantics.networks import network_of
+
+        return tuple(network_of(source).values(expr, names))
+    return tuple(_exact_values(expr, names, _with_facts(assumptions, expr)))
+
+
+def _exact_values(expr: Expr, names: Sequence[Is], model: Assumptions) -> Iterator[Expr | None]:
+    from probalg.semantics.facts.exact import Impossible
+    from probalg.tactics.solving.values import Values
+
+    values = Values(model, expr)
+    for case in cases([expr], model, model.states):
+        value = None
+        with suppress(*[Impossible] * bool(names)):
+            value = values(substitute(expr, case))
+        yield value
+
+
+def _read(query: ExprLike, model: Assumptions) -> tuple[Expr, Assumptions]:
+    """The query, all of whose open names have known states."""
+    problem = read(model, [query])
+    (expr,), assumptions = problem.expressions, problem.assumptions
+    if len(assumptions.states) == len(assumptions.variables):
+        return expr, assumptions
+    from probalg.semantics.facts.problem import Problem
+    from probalg.tactics.solving.values import with_closed_states
+
+    assumptions = with_closed_states(assumptions, expr)
+    unknown = [n.variable for n in open_values([expr]) if n.variable not in assumptions.states]
+    for variable in unknown:
+        if Problem.of(assumptions, [expr]).named[variable]:
+            name = name_text(variable)
+            raise ModelError(f"declare the states of {name}, as in `{name} in {{0, 1, 2}}`")
+    # A bare name that is asked for a number is an event, as it is when it is given one.
+    problem = read(assumptions, [expr, *(Term([Not(Is(variable))]) for variable in unknown)])
+    return problem.expressions[0], problem.assumptions
+
+
+def _with_facts(model: Assumptions, expr: Expr) -> Assumptions:
+    """The model, with the tables that the expression depends on as exact facts."""
+    if not model.tables or not (graph := model.graph):
+        return model
+    needed = graph.names(graph.ancestors(graph.mask(variables_in(expr))))
+    return replace(model, tables={}, facts=model.facts + tuple(table_facts(model, needed)))

@@ -1,0 +1,105 @@
+"""Random variables: formulas in variables, and the numbers that summarize them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Self, cast
+
+from sympy import Expr, Symbol
+from sympy.core.symbol import Str
+
+from probalg.expr.events import Event, Events, Is, variables_of
+from probalg.expr.nodes import Node, Term, walk
+
+COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+CONNECTIVES = ("or", "and", "not")
+FUNCTIONS = ("max", "min", "abs", "mod")
+MOMENTS = {"E": 1, "Var": 1, "Cov": 2, "Corr": 2}
+
+
+class Operation(Node):
+    """A head and its operands."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, head: str, operands: Iterable[Expr]) -> Self:
+        return cls(Str(head), *operands)
+
+    @property
+    def head(self) -> str:
+        return str(cast("Str", self._args[0]).name)
+
+    @property
+    def operands(self) -> tuple[Expr, ...]:
+        return cast("tuple[Expr, ...]", self._args[1:])
+
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return self.of(self.head, operands)
+
+
+class Applied(Operation):
+    """A comparison, a connective or a function, such as `D2 > D1` or `max(D1, D2)`.
+
+    In a formula, a `Symbol` is a variable and a `State` is a state that is no number.
+    """
+
+    __slots__ = ()
+
+
+class State(Operation):
+    __slots__ = ()
+
+
+class Moment(Operation):
+    """E, Var, Cov or Corr. Its one operand is a term that holds the variables and conditions."""
+
+    __slots__ = ()
+
+    @property
+    def term(self) -> Term:
+        return cast("Term", self.operands[0])
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return tuple(variables_of([event])[0] for event in self.term.target)
+
+    @property
+    def given(self) -> Events:
+        return self.term.given
+
+
+def moment(head: str, variables: Iterable[str], given: Iterable[Event] = ()) -> Moment:
+    # The empty state is one that no variable has and no sum binds.
+    return Moment.of(head, [Term((Is(variable, "") for variable in variables), given)])
+
+
+class Computed(str):
+    """The name of a variable that is given by its formula alone, as in `P(S > 10)` or `E[X^2]`.
+
+    To the rules it is a variable like any other.
+    """
+
+    __slots__ = ("formula",)
+    formula: Expr
+
+    def __new__(cls, formula: Expr) -> Self:
+        name = super().__new__(cls, str(formula))
+        name.formula = formula
+        return name
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Expr]]:
+        return type(self), (self.formula,)
+
+
+def formula_of(variable: str) -> Expr:
+    return variable.formula if isinstance(variable, Computed) else Symbol(variable)
+
+
+def inputs(formula: Expr) -> tuple[str, ...]:
+    """The variables that a formula uses, in reading order."""
+    return tuple({node.name: None for node in walk(formula) if isinstance(node, Symbol)})
+
+
+def is_condition(formula: Expr) -> bool:
+    return isinstance(formula, Applied) and formula.head in COMPARISONS + CONNECTIVES

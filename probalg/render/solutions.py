@@ -1,0 +1,151 @@
+"""A worked solution as a page of a textbook, and as data."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from decimal import Context
+from fractions import Fraction
+from typing import Any
+
+from sympy import Expr, Rational, Symbol
+
+from probalg.expr.arithmetic import exact
+from probalg.expr.nodes import ONE, Decimal, Minus, Term
+from probalg.model.assumptions import Equation
+from probalg.model.values import decimal_digits
+from probalg.render.derivations import derivation_data, derivation_lines
+from probalg.render.document import Line, Text, joined
+from probalg.render.style import Style
+from probalg.rules.numeric import NumberRule, NumberStep
+from probalg.rules.step import Step, swaps
+from probalg.rules.working import Chain, Equated, Finding, Letter, Solved, Working
+
+# A decimal is given in full if it ends within so many places, and else to so many digits.
+EXACT_PLACES, DIGITS = 8, 4
+
+
+def as_decimal(value: Expr | float) -> tuple[str, Expr]:
+    """`=` or `≈`, and the number in decimals.
+
+    >>> as_decimal(Rational(3, 40)), as_decimal(Rational(2, 3)), as_decimal(Rational(99999, 100001))
+    (('=', 0.075), ('≈', 0.6667), ('≈', 0.99998))
+    """
+    rational = Rational(value) if isinstance(value, float | Rational) else Rational(value.evalf(30))
+    size = Fraction(abs(rational.p), rational.q)
+    digits = decimal_digits(size, EXACT_PLACES) if rational == value else None
+    sign = "=" if digits else "≈"
+    # Rounding must not make what is likely look certain.
+    for precision in range(DIGITS, 4 * DIGITS) if not digits else ():
+        rounded = Context(precision).divide(size.numerator, size.denominator)
+        digits = f"{rounded:f}" if rounded.adjusted() >= -6 else f"{rounded:e}"
+        if rounded != 1:
+            break
+    number = Decimal(str(digits))
+    return sign, Minus(number) if rational < 0 else number
+
+
+def solution_lines(working: Working, style: Style) -> tuple[Line, ...]:
+    """The query's formula, then the results that it needs, and then its numbers."""
+    *findings, last = working.findings
+    writer = _Writer(style, {finding.equation for finding in findings})
+    earlier = [line for finding in findings for line in writer.finding(finding)]
+    if isinstance(last, Chain) and earlier and last.formula.lines:
+        formula = derivation_lines(last.formula, style)
+        lines = [*formula, *earlier, *writer.numbers(last, last.start)]
+    else:
+        lines = [*earlier, *writer.finding(last)]
+    value = exact(last.equation.right)
+    if value.is_number and not value.is_Integer:
+        sign, decimal = as_decimal(value)
+        if lines[1:] and lines[-2].right == decimal and lines[-1].left is None:
+            # The decimal was there before its fraction was.
+            lines[-2:] = [replace(lines[-1], left=lines[-2].left, reason=lines[-2].reason)]
+        lines.append(Line(None if lines else last.equation.left, decimal, sign=sign))
+    return tuple(lines) or (Line(*last.equation),)
+
+
+class _Writer:
+    def __init__(self, style: Style, found: Collection[Equation]) -> None:
+        self.style, self.found = style, found
+
+    def finding(self, finding: Finding) -> Iterator[Line]:
+        if isinstance(finding, Letter):
+            yield Line(finding.term, finding.letter, "the unknown")
+        elif isinstance(finding, Chain):
+            yield from self.chain(finding)
+        elif isinstance(finding.goal.start, Symbol):
+            for equated in finding.equations:
+                yield from self.chain(equated.left)
+                yield from self.chain(equated.right)
+                yield Line(equated.right.result, equated.left.result, ("as ", equated.source))
+            yield Line(finding.before, finding.expr, ("solving for ", finding.before))
+        else:
+            yield from (Line(*reversed(e.equation), _origin(e)) for e in finding.equations)  # type: ignore[call-overload]
+            yield from (goal := list(self.chain(finding.goal)))
+            yield Line(None if goal else finding.before, finding.expr, "solving these equations")
+
+    def chain(self, chain: Chain) -> Iterator[Line]:
+        lines = derivation_lines(chain.formula, self.style) if chain.formula.lines else ()
+        subject = next((line.left for line in reversed(lines) if line.left is not None), None)
+        yield from lines
+        yield from self.numbers(chain, None if subject == chain.start else chain.start)
+
+    def numbers(self, chain: Chain, left: Expr | None) -> Iterator[Line]:
+        for step, later in zip(chain.numbers, (*chain.numbers[1:], None), strict=False):
+            is_interim = later and step.rule == later.rule == NumberRule.ARITHMETIC
+            if not (is_interim and self.style.detail == "brief"):
+                yield Line(left, step.expr, self.reason(step))
+                left = None
+
+    def reason(self, step: NumberStep) -> Text:
+        if step.rule == NumberRule.FACT:
+            stated = {fact.left for fact in step.facts}
+            sources = {
+                "given": any(fact not in self.found for fact in step.facts),
+                "found above": any(fact in self.found for fact in step.facts),
+                "complements": any(swap.old not in stated for swap in swaps(step.marked)),
+            }
+            return joined((source for source, used in sources.items() if used), ", ")
+        return _REASONS.get(step.rule, "")
+
+
+_REASONS = {
+    NumberRule.OUTCOMES: "the outcomes of the event",
+    NumberRule.COUNTING: "counting equally likely outcomes",
+}
+
+
+def _origin(equated: Equated) -> Text:
+    left, right = equated.source
+    if left is ONE:
+        return "all the outcomes"
+    if left == right and isinstance(left, Term):
+        steps: tuple[Step, ...] = equated.right.formula.steps
+        return joined([assumed for step in steps for assumed in step.assumes], "; ") or "chain rule"
+    return ("as ", equated.source)
+
+
+def solution_data(working: Working) -> dict[str, Any]:
+    *findings, last = map(_finding_data, working.findings)
+    value = exact(working.findings[-1].equation.right)
+    decimal = float(value) if value.is_number else None
+    return {**last, "result": str(value), "decimal": decimal, "findings": findings}
+
+
+def _finding_data(finding: Finding) -> dict[str, Any]:
+    if isinstance(finding, Letter):
+        return {"start": str(finding.term), "result": str(finding.letter), "steps": []}
+    if isinstance(finding, Solved):
+        data = _finding_data(finding.goal)
+        equations = [[_finding_data(e.left), _finding_data(e.right)] for e in finding.equations]
+        last = {"expr": str(finding.expr), "rule": str(finding.rule), "equations": equations}
+        return data | {"result": str(finding.expr), "steps": [*data["steps"], last]}
+    data = derivation_data(finding.formula)
+    numbers = [
+        {
+            "expr": str(step.expr),
+            "rule": str(step.rule),
+            "facts": [f"{left} = {right}" for left, right in step.facts],
+        }
+        for step in finding.numbers
+    ]
+    return data | {"result": str(finding.result), "steps": data["steps"] + numbers}

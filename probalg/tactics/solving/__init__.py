@@ -1,0 +1,1 @@
+"""Worked solutions: from a model's facts to a number, through the kernel."""

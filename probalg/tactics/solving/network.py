@@ -1,0 +1,156 @@
+"""A term from a graph's tables: by one formula if that is short, else one node at a time."""
+
+from sympy import Expr
+
+from probalg.errors import LimitError
+from probalg.expr.events import variables_of
+from probalg.expr.nodes import Over, Term, Total, operands, plus, terms, times, walk
+from probalg.model.graph import Graph
+from probalg.rules.calculation import Calculation, Substitution
+from probalg.rules.numeric import NumberRule
+from probalg.rules.step import Rule, Step, Swap
+from probalg.rules.working import Chain
+from probalg.tactics import normal_form
+from probalg.tactics.conjunctions import by_variable, event_moves, is_plain
+from probalg.tactics.relevance import drop_irrelevant
+from probalg.tactics.rewriting import quotient, rewrite_terms
+from probalg.tactics.solving.moves import (
+    as_product,
+    by_cases,
+    by_outcomes,
+    cases_of,
+    is_computed,
+    neither,
+)
+from probalg.tactics.solving.notebook import Notebook, Stuck
+from probalg.tactics.tables import in_tables
+
+# Written out, one formula has at most so many terms.
+LONGEST_FORMULA = 36
+MOST_FINDINGS = 2000
+
+
+def summed_size(expr: Expr, notebook: Notebook) -> int:
+    """How many terms the expression has once its sums are written out."""
+    count = sum(summed_size(part, notebook) for part in operands(expr)) + isinstance(expr, Term)
+    for index in expr.indices if isinstance(expr, Total) else ():
+        count *= len(notebook.model.states.get(index.variable, ())) or MOST_FINDINGS
+    return count
+
+
+class Network:
+    def __init__(self, notebook: Notebook, graph: Graph) -> None:
+        self.notebook, self.model, self.graph = notebook, notebook.model, graph
+
+    def find(self, term: Term) -> None:
+        notebook = self.notebook
+        waiting: dict[Term, Chain] = {}
+        todo = [term]
+        while todo:
+            if notebook.look_up(term := todo[-1]):
+                todo.pop()
+            elif term in waiting:
+                notebook.record(waiting.pop(todo.pop()))
+            else:
+                waiting[term] = chain = self._formula(term, waiting)
+                todo += [t for t in reversed(terms(chain.result)) if not self._is_entry(t)]
+                if len(notebook.findings) + len(waiting) > MOST_FINDINGS:
+                    raise LimitError(
+                        f"a worked solution would have more than {MOST_FINDINGS:,} parts; "
+                        "`evaluate` gives the value alone"
+                    )
+
+    def _is_entry(self, term: Term) -> bool:
+        """Whether it is of a table. One that is not given can still be weighted by zero."""
+        variable, *others = variables_of(term.target)
+        if others or term.actions or is_computed(Term(term.target), self.model):
+            return False
+        parents = set(self.graph.parents_of[variable])
+        return is_plain(term.events, self.model) and set(variables_of(term.given)) == parents
+
+    def _formula(self, term: Term, waiting: dict[Term, Chain]) -> Chain:
+        work, model = self.notebook.begin(term), self.model
+        if self._is_entry(term):
+            raise Stuck
+        if is_computed(term, model) and not term.given:
+            if (move := by_outcomes(term, model)) is None:
+                raise Stuck
+            return self.notebook.applied(Chain(work), NumberRule.OUTCOMES, lambda _: move.formula)
+        if is_computed(term, model):
+            return Chain(rewrite_terms(work, Rule.DEFINITION, self._as_joints))
+        if not is_plain(term.events, model):
+            return Chain(self._compound(work, term))
+        if self._is_normalizer(term, waiting):
+            return Chain(self._normalizer(work, term))
+        if model.graph and (short := self._in_tables(work)):
+            return Chain(short)
+        if term.actions:
+            raise Stuck
+        if term.given:
+            work = drop_irrelevant(work)
+            return Chain(
+                work if work.lines else rewrite_terms(work, Rule.DEFINITION, self._as_joints)
+            )
+        return Chain(self._last_node(work, term))
+
+    def _as_joints(self, term: Term) -> Expr:
+        if not term.observed:
+            raise Stuck
+        return quotient(term, term.observed)
+
+    def _compound(self, work: Calculation, term: Term) -> Calculation:
+        none = neither(term, self.model)
+        if none and all(is_plain(part.target, self.model) for part in terms(none.formula)):
+            return work.apply(Rule.COMPLEMENT, Swap(term, none.formula))
+        for rule, formula in event_moves(term, self.model):
+            return work.apply(rule, Swap(term, formula))
+        raise Stuck
+
+    def _is_normalizer(self, term: Term, waiting: dict[Term, Chain]) -> bool:
+        """Whether the term divides a joint that was just worked out with one more variable."""
+        last = self.notebook.findings[-1].equation.left if self.notebook.findings else None
+        divides = any(Over(last, term) == chain.result for chain in waiting.values() if last)
+        return divides and isinstance(last, Term) and len(last.target) == len(term.target) + 1
+
+    def _normalizer(self, work: Calculation, term: Term) -> Calculation:
+        joint = self.notebook.findings[-1].equation.left
+        assert isinstance(joint, Term)
+        cases = cases_of(variables_of(e for e in joint.target if e not in term.target), self.model)
+        if len(cases) < 2:
+            raise Stuck
+        summed = plus(Term(case + term.target, term.given) for case in cases)
+        return work.apply(Rule.MARGINALIZATION, Swap(term, summed))
+
+    def _in_tables(self, work: Calculation) -> Calculation | None:
+        """Up to Bayes' rule or a quotient, if there is one; else all the way, if that is short."""
+        full = in_tables(work)
+        for i, line in enumerate(full.lines):
+            if isinstance(line, Step) and line.rule in (Rule.BAYES, Rule.DEFINITION):
+                return work.then(*full.lines[: i + 1])
+            if isinstance(line, Substitution):
+                break
+        acts = any(term.actions for term in terms(work.result))
+        if summed_size(full.result, self.notebook) > (MOST_FINDINGS if acts else LONGEST_FORMULA):
+            return None
+        full = normal_form.by_cases(work.then(*full.steps))
+        return None if any(isinstance(node, Total) for node in walk(full.result)) else full
+
+    def _last_node(self, work: Calculation, joint: Term) -> Calculation:
+        """Sum over the missing parents of the joint's last node, and split its table off."""
+        own = variables_of(joint.target)
+        last = max(own, key=self.graph.position.__getitem__)
+        if missing := [parent for parent in self.graph.parents_of[last] if parent not in own]:
+            if len(cases := cases_of(missing, self.model)) < 2:
+                raise Stuck
+            work = work.apply(Rule.MARGINALIZATION, Swap(joint, by_cases(joint, cases)))
+        first = terms(work.result)[0]
+        if (move := as_product(first, self._peeled(first), self.model)) is None:
+            raise Stuck
+        return rewrite_terms(work, Rule(move.rule), self._peeled)
+
+    def _peeled(self, joint: Term) -> Expr:
+        values, tables = by_variable(joint.target), list[Expr]()
+        order = sorted(values, key=self.graph.position.__getitem__)
+        while order and values.keys() >= set(parents := self.graph.parents_of[order[-1]]):
+            tables.insert(0, Term([values[order.pop()]], map(values.__getitem__, parents)))
+        return times([Term(map(values.__getitem__, order))] * bool(order) + tables)

@@ -1,0 +1,147 @@
+"""What has been found so far, and how numbers are put into a formula and worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from sympy import Expr, Rational, Symbol, factor
+
+from probalg.expr.arithmetic import as_written, exact
+from probalg.expr.nodes import (
+    ONE,
+    Decimal,
+    Minus,
+    Over,
+    Plus,
+    Term,
+    map_operands,
+    operands,
+    plus,
+    terms,
+    walk,
+)
+from probalg.expr.quantities import Moment
+from probalg.model.assumptions import Assumptions, Equation
+from probalg.model.facts import alternatives, ground_facts, is_value
+from probalg.model.values import decimal_digits
+from probalg.rules.calculation import Calculation
+from probalg.rules.numeric import NumberRule, number_step
+from probalg.rules.step import Swap
+from probalg.rules.working import Chain, Finding
+
+# A longer decimal is harder to read than its fraction.
+MOST_PLACES = 12
+
+
+class Stuck(Exception):
+    """This route does not lead to the value."""
+
+
+def written(value: Expr, decimal: bool) -> Expr:
+    if not isinstance(value, Rational):
+        return as_written(value if value.is_number else factor(value))
+    if (
+        decimal
+        and value.q > 1
+        and (digits := decimal_digits(Fraction(abs(value.p), value.q), MOST_PLACES))
+    ):
+        return Decimal(digits) if value > 0 else Minus(Decimal(digits))
+    return as_written(value)
+
+
+def has_decimals(expr: Expr) -> bool:
+    return any(isinstance(node, Decimal) for node in walk(expr))
+
+
+def marking(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
+    """The line with a swap at each term, moment or symbol that `change` has something for."""
+    if not isinstance(expr, Term | Moment | Symbol):
+        return map_operands(expr, lambda operand: marking(operand, change))
+    return expr if (new := change(expr)) is None else Swap(expr, new)
+
+
+class Notebook:
+    def __init__(self, model: Assumptions) -> None:
+        self.model, self.given = model, ground_facts(model, model.states)
+        self.known = {fact.left: fact for fact in reversed(self.given) if is_value(fact)}
+        self.findings: list[Finding] = []
+
+    def begin(self, expr: Expr) -> Calculation:
+        return Calculation(expr, self.model)
+
+    def add(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        self.known[finding.equation.left] = finding.equation
+
+    def look_up(self, expr: Expr) -> tuple[Expr, list[Equation]] | None:
+        """The value as it was given or found, with the facts that say so."""
+        if fact := self.known.get(expr):
+            return fact.right, [fact]
+        others = alternatives(expr, self.model) if isinstance(expr, Term) else []
+        if not others or not all(other in self.known for other in others):
+            return None
+        facts = [self.known[other] for other in others]
+        rest = plus([ONE, *(Minus(fact.right) for fact in facts)])
+        value = exact(rest)
+        return written(value, has_decimals(rest)) if value.is_number else rest, facts
+
+    def applied(
+        self, chain: Chain, rule: NumberRule, change: Callable[[Expr], Expr | None]
+    ) -> Chain:
+        marked = marking(chain.result, change)
+        return (
+            chain if marked is chain.result else chain.then(number_step(rule, marked, self.model))
+        )
+
+    def put_in(self, chain: Chain, only: Callable[[Expr], bool] = lambda _: True) -> Chain:
+        """One more line, with the value of each term or symbol that has one."""
+        cited: dict[Equation, None] = {}
+
+        def value(expr: Expr) -> Expr | None:
+            if not (found := only(expr) and self.look_up(expr)):
+                return None
+            cited.update(dict.fromkeys(found[1]))
+            return found[0]
+
+        marked = marking(chain.result, value)
+        if not cited:
+            return chain
+        return chain.then(number_step(NumberRule.FACT, marked, self.model, list(cited)))
+
+    def with_numbers(self, chain: Chain) -> Chain:
+        # A value may hold a letter that has been solved for since.
+        return self.put_in(self.put_in(chain), lambda expr: isinstance(expr, Symbol))
+
+    def worked_out(self, chain: Chain, as_fraction: bool = False) -> Chain:
+        """The numbers put in, then each part of the line worked out, and then the whole."""
+        chain = self.with_numbers(chain)
+        line, decimal = chain.result, has_decimals(chain.result)
+        try:
+            value = exact(line)
+        except ZeroDivisionError:
+            raise Stuck from None
+        if value.atoms(Term) or value.has(Moment):
+            raise Stuck
+        if isinstance(line, Plus | Over) and value.is_number:
+            chain = self._arithmetic(chain, map_operands(line, lambda p: _part(p, decimal)))
+        return self._arithmetic(chain, written(value, decimal and not as_fraction))
+
+    def _arithmetic(self, chain: Chain, line: Expr) -> Chain:
+        if line == chain.result:
+            return chain
+        return chain.then(number_step(NumberRule.ARITHMETIC, Swap(chain.result, line), self.model))
+
+    def record(self, formula: Calculation | Chain) -> None:
+        chain = formula if isinstance(formula, Chain) else Chain(formula)
+        chain.formula.concluded()
+        self.add(self.worked_out(chain))
+
+
+def _part(part: Expr, decimal: bool) -> Expr:
+    if isinstance(part, Minus):
+        return Minus(_part(part.operand, decimal))
+    if not operands(part) or (isinstance(part, Over) and not any(map(operands, part.operands))):
+        return part
+    value = exact(part)
+    return part if terms(value) or not isinstance(value, Rational) else written(value, decimal)

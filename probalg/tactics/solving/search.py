@@ -1,0 +1,194 @@
+"""The shortest way from the known values to a term, one formula at a time."""
+
+from __future__ import annotations
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import count
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+from sympy import Expr, Rational, Symbol
+
+from probalg.expr.nodes import Decimal, Minus, Over, Plus, Raised, Term, Times, operands, terms
+from probalg.rules.numeric import NumberRule, number_step
+from probalg.rules.step import Rule, Swap
+from probalg.rules.working import Chain
+from probalg.tactics.rewriting import rewrite_terms
+from probalg.tactics.solving.moves import Move, Moves
+from probalg.tactics.solving.notebook import Notebook, Stuck
+
+MOST_MOVES = 12_000
+# While so few formulas have been tried, one more round of them may give a shorter solution.
+FEW_MOVES = 150
+
+# What a result of its own adds to a solution, counted in terms.
+_FINDING = 3
+_IN_PLACE = Rule.INDEPENDENCE, Rule.SET_ALGEBRA
+
+
+class Way(NamedTuple):
+    """`value` is at random values of the symbols, and serves to spot zeros and equations."""
+
+    value: Fraction
+    cost: int = 0
+    move: Move | None = None
+    needs: tuple[Term, ...] = ()
+
+
+Ways = Mapping[Term, Way]
+
+
+class Search:
+    def __init__(self, notebook: Notebook) -> None:
+        self.notebook, self.moves = notebook, Moves(notebook.model, notebook.given)
+        self.tried: dict[Term, list[Move]] = {}
+        self.users: dict[Term, list[tuple[Term, Move]]] = defaultdict(list)
+        self.count = 0
+        self._samples: dict[Symbol, Fraction] = {}
+        self._random = Random(0)
+
+    def widen(self, frontier: Iterable[Term]) -> list[Term]:
+        """Try every formula for each term. Returns the terms in them that are not known."""
+        reached: dict[Term, None] = {}
+        for term in frontier:
+            if term not in self.tried and self.count < MOST_MOVES:
+                self.tried[term] = list(self.moves(term))
+                self.count += len(self.tried[term])
+                for move in self.tried[term]:
+                    for part in dict.fromkeys(terms(move.formula)):
+                        self.users[part].append((term, move))
+            for move in self.tried.get(term, ()):
+                reached.update(dict.fromkeys(terms(move.formula)))
+        return [term for term in reached if not self.notebook.look_up(term)]
+
+    def rounds(self, seeds: Iterable[Term]) -> Iterator[None]:
+        """Look one formula further each time, until there is nothing new."""
+        frontier = list(seeds)
+        seen = set(frontier)
+        while frontier:
+            frontier = [term for term in self.widen(frontier) if term not in seen]
+            seen.update(frontier)
+            yield
+
+    def find(self, term: Term) -> None:
+        ways: Ways = {}
+        for _ in self.rounds([term]):
+            found, ways = term in ways, self.ways()
+            if term in ways and (found or self.count > FEW_MOVES or ways[term].cost < 3 * _FINDING):
+                break
+        if term not in ways:
+            raise Stuck
+        self.write(term, ways)
+
+    def ways(self, unknown: Term | None = None) -> Ways:
+        """The cheapest way to each term that has one, if `unknown` is taken as known."""
+        ways: dict[Term, Way] = {}
+        queue: list[tuple[int, int, Term, Way]] = []
+        arrival = count()
+
+        def offer(term: Term, way: Way | None) -> None:
+            if way:
+                heapq.heappush(queue, (way.cost, next(arrival), term, way))
+
+        for term in {**self.tried, **self.users}:
+            if known := self.notebook.look_up(term):
+                offer(term, self.way(Move(NumberRule.FACT, known[0]), {}, free=True))
+            for move in self.tried.get(term, ()):
+                offer(term, None if terms(move.formula) else self.way(move, {}))
+        if unknown is not None:
+            offer(unknown, Way(self._sample()))
+        while queue:
+            *_, term, way = heapq.heappop(queue)
+            if term not in ways:
+                ways[term] = way
+                for user, move in self.users.get(term, ()):
+                    offer(user, None if user in ways else self.way(move, ways))
+        return ways
+
+    def way(self, move: Move, ways: Ways, free: bool = False) -> Way | None:
+        needs: list[Term] = []
+        if (value := self._worth(move.formula, ways, needs)) is None:
+            return None
+        if free:
+            return Way(value)
+        own = 1 if _is_in_place(move) else _FINDING + len(terms(move.formula))
+        needed = tuple(dict.fromkeys(needs))
+        return Way(value, own + sum(ways[term].cost for term in needed), move, needed)
+
+    def _sample(self) -> Fraction:
+        return Fraction(self._random.getrandbits(40) + 1, 2**41 - 1)
+
+    def _worth(self, expr: Expr, ways: Ways, needs: list[Term]) -> Fraction | None:
+        if isinstance(expr, Term):
+            needs.append(expr)
+            return ways[expr].value if expr in ways else None
+        if isinstance(expr, Symbol):
+            if solved := self.notebook.known.get(expr):
+                return self._worth(solved.right, ways, needs)
+            return self._samples.setdefault(expr, self._sample())
+        if isinstance(expr, Times) and any(
+            isinstance(f, Term) and f in ways and not ways[f].value for f in expr.operands
+        ):
+            # A term that is weighted by zero need not have a value.
+            needs += [f for f in terms(expr) if f in ways and not ways[f].value][:1]
+            return Fraction(0)
+        parts = []
+        for operand in operands(expr):
+            if (part := self._worth(operand, ways, needs)) is None:
+                return None
+            parts.append(part)
+        return _combined(expr, parts)
+
+    def write(self, term: Term, ways: Ways) -> None:
+        if not self.notebook.look_up(term):
+            self.notebook.record(self.formula(term, ways[term], ways))
+
+    def formula(self, term: Term, way: Way, ways: Ways) -> Chain:
+        """The way's formula, once the terms that it needs have been written down."""
+        notebook, move, needs = self.notebook, way.move, list(way.needs)
+        assert move
+        work = notebook.begin(term)
+        if isinstance(move.rule, NumberRule):
+            cited = [move.fact] if move.fact else []
+            step = number_step(move.rule, Swap(term, move.formula), notebook.model, cited)
+            chain = Chain(work, (step,))
+        else:
+            work = work.apply(move.rule, Swap(term, move.formula))
+            for rule in _IN_PLACE * 2:
+                same = {
+                    part: inner.formula
+                    for part in needs
+                    if (inner := ways[part].move) and inner.rule == rule and _is_in_place(inner)
+                    if not notebook.look_up(part)
+                }
+                work = rewrite_terms(work, rule, lambda part, same=same: same.get(part, part))  # type: ignore[misc]
+                needs = [new for part in needs for new in terms(same.get(part, part))]
+            chain = Chain(work)
+        for part in needs:
+            self.write(part, ways)
+        return chain
+
+
+def _is_in_place(move: Move) -> bool:
+    return move.rule in _IN_PLACE and isinstance(move.formula, Term)
+
+
+def _combined(expr: Expr, parts: list[Fraction]) -> Fraction | None:
+    match expr:
+        case Plus():
+            return sum(parts, Fraction(0))
+        case Times():
+            return prod(parts, start=Fraction(1))
+        case Minus():
+            return -parts[0]
+        case Over():
+            return parts[0] / parts[1] if parts[1] else None
+        case Raised():
+            return parts[0] ** expr.exponent
+        case Decimal():
+            return expr.value
+    return Fraction(expr.p, expr.q) if isinstance(expr, Rational) else None

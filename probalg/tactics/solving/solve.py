@@ -1,0 +1,138 @@
+"""Choosing a route to the value, which is known beforehand and checks the route."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from sympy import Expr
+
+from probalg.errors import LimitError, NotDerivable, RuleError, Undecided
+from probalg.expr.arithmetic import exact
+from probalg.expr.nodes import Term, terms
+from probalg.model.facts import with_states
+from probalg.rules.calculation import Calculation
+from probalg.rules.numeric import NumberRule, number_step
+from probalg.rules.step import Rule, Swap
+from probalg.rules.working import Chain, Finding, Solved, Working
+from probalg.semantics.facts.exact import Impossible
+from probalg.semantics.facts.knowledge import has_actions
+from probalg.tactics.normal_form import by_cases
+from probalg.tactics.rewriting import rewrite_terms
+from probalg.tactics.solving.letters import Letters
+from probalg.tactics.solving.moves import by_counting
+from probalg.tactics.solving.network import Network
+from probalg.tactics.solving.notebook import Notebook, Stuck, written
+from probalg.tactics.solving.search import Search
+from probalg.tactics.solving.systems import Simultaneous
+from probalg.tactics.solving.values import Values
+
+# With so few variables, the search is quick, and finds shorter solutions than tables do.
+FEW_VARIABLES = 4
+MOST_LETTERS = 3
+
+
+def solved(query: Expr, values: Values) -> Working:
+    """Raises what `values` does if the query has no one value."""
+    value = values(query)
+    for route in (_Solver.by_formulas, _Solver.by_equations):
+        solver = _Solver(values)
+        with suppress(Stuck, RuleError):
+            last = route(solver, query, value)
+            if not exact(exact(last.equation.right) - value):
+                return Working(values.model, _needed([*solver.notebook.findings, last]))
+    raise Undecided(f"{query} is {value}, but no worked solution was found")
+
+
+def _needed(findings: list[Finding]) -> tuple[Finding, ...]:
+    kept = [findings[-1]]
+    cited = set(kept[0].facts)
+    for finding in reversed(findings[:-1]):
+        if finding.equation in cited:
+            kept.append(finding)
+            cited.update(finding.facts)
+    return tuple(reversed(kept))
+
+
+class _Solver:
+    def __init__(self, values: Values) -> None:
+        self.values, self.model, self.notebook = values, values.model, Notebook(values.model)
+        self.search = Search(self.notebook)
+
+    def formula(self, query: Expr) -> Calculation:
+        """The query in terms at fixed states, without actions unless tables take them."""
+        work = self.notebook.begin(query)
+        if has_actions(query) and not self.values.acts_on_tables:
+            work = self.values.identified(query)
+        work = by_cases(work)
+        return rewrite_terms(work, Rule.SET_ALGEBRA, lambda term: with_states(term, self.model))
+
+    def by_formulas(self, query: Expr, value: Expr) -> Finding:
+        work, knowledge = self.formula(query), self.values.knowledge
+        for symbol in () if knowledge.is_tabular else knowledge.systems[0].numbers.values:
+            if symbol in knowledge.problem.symbols:
+                Letters(self.search, work.result).solve_for(symbol)
+        for _ in range(MOST_LETTERS + 1):
+            for term in terms(work.result):
+                self.find(term)
+            with suppress(Stuck):
+                return self.last(work)
+            Letters(self.search, work.result).advance()
+        raise Stuck
+
+    def last(self, work: Calculation) -> Finding:
+        """The query's own chain, which ends in a fraction."""
+        notebook, chain = self.notebook, Chain(work)
+        last = notebook.findings[-1] if notebook.findings else None
+        if isinstance(last, Chain) and last.start == work.result and last.numbers:
+            steps = list(last.numbers)
+            while steps and steps[-1].rule == NumberRule.ARITHMETIC:
+                steps.pop()
+            if (
+                last.formula.lines
+                or work.lines
+                or len(steps) > 1
+                or steps[0].rule != NumberRule.FACT
+            ):
+                chain = Chain(work.then(*last.formula.lines), tuple(steps))
+        return notebook.worked_out(chain, as_fraction=True)
+
+    def find(self, term: Term) -> None:
+        """Write the term's value down, if some formula gives it."""
+        for route in self.routes():
+            if not self.notebook.look_up(term):
+                with suppress(Stuck, RuleError, Undecided):
+                    route(term)
+
+    def routes(self) -> Iterator[Callable[[Term], None]]:
+        yield self.count
+        tables = self.values.knowledge.tables
+        network = [Network(self.notebook, tables.graph).find] if tables else []
+        is_filled = self.values.knowledge.is_tabular
+        if is_filled and (self.model.graph or len(self.model.variables) > FEW_VARIABLES):
+            yield from [*network, self.search.find]
+        else:
+            yield from [self.search.find, *network]
+
+    def count(self, term: Term) -> None:
+        if (move := by_counting(term, self.model)) is None:
+            raise Stuck
+        step = number_step(NumberRule.COUNTING, Swap(term, move.formula), self.model)
+        self.notebook.record(Chain(self.notebook.begin(term), (step,)))
+
+    def by_equations(self, query: Expr, value: Expr) -> Finding:
+        notebook, work = self.notebook, self.formula(query)
+        try:
+            system, *others = self.values.knowledge.systems
+        except LimitError:
+            raise Stuck from None
+        if others:
+            raise Stuck
+        for term in terms(work.result) if work.lines or not isinstance(query, Term) else ():
+            with suppress(NotDerivable, Undecided, Impossible, Stuck):
+                self.find(term)
+                if not notebook.look_up(term):
+                    equations = Simultaneous(notebook, system)
+                    notebook.add(equations.find(notebook.begin(term), self.values(term)))
+        with suppress(Stuck):
+            return self.last(work)
+        found = Simultaneous(notebook, system).find(work, value)
+        return Solved(found.equations, found.goal, written(value, decimal=False))

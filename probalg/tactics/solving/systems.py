@@ -1,0 +1,108 @@
+"""The last resort: write each fact in the probabilities of the outcomes, and solve them all."""
+
+from collections.abc import Iterator, Sequence
+
+from sympy import Expr
+
+from probalg.expr.nodes import ONE, Term, plus, terms, times
+from probalg.model.assumptions import Equation
+from probalg.model.facts import outcomes
+from probalg.rules.calculation import Calculation
+from probalg.rules.equations import forced
+from probalg.rules.numeric import NumberRule, number_step
+from probalg.rules.step import Rule, Swap
+from probalg.rules.working import Chain, Equated, Solved
+from probalg.semantics.facts.exact import to_sympy
+from probalg.semantics.facts.system import Split, System, Used
+from probalg.tactics.normal_form import by_cases
+from probalg.tactics.relevance import dropping_rule
+from probalg.tactics.rewriting import quotient, rewrite_terms
+from probalg.tactics.solving.moves import MOST_CASES, as_product
+from probalg.tactics.solving.notebook import Notebook, Stuck, has_decimals, written
+
+
+class Simultaneous:
+    """Follows the order in which the system made the facts linear."""
+
+    def __init__(self, notebook: Notebook, system: System) -> None:
+        self.notebook, self.system, self.space = notebook, system, system.space
+        if self.space.size > MOST_CASES or not set(self.space.variables) <= {
+            *notebook.model.states
+        }:
+            raise Stuck
+        self.decimal = any(has_decimals(fact.right) for fact in notebook.given)
+        one = Chain(notebook.begin(ONE))
+        every = plus(Term(self.space.outcome(i)) for i in range(self.space.size))
+        total = one.then(number_step(NumberRule.OUTCOMES, Swap(ONE, every), notebook.model))
+        self.equations = [Equated(total, one)]
+
+    def find(self, work: Calculation, value: Expr) -> Solved:
+        goal = self._in_outcomes(work)
+        for entry in self.system.log:
+            is_new_stage = isinstance(entry, Split) or entry.known
+            if is_new_stage and (solved := self._solved(goal, value)):
+                return solved
+            self.equations += self._split(entry) if isinstance(entry, Split) else self._used(entry)
+        if solved := self._solved(goal, value):
+            return solved
+        raise Stuck
+
+    def _solved(self, goal: Chain, value: Expr) -> Solved | None:
+        claim, kept = Equation(goal.result, written(value, self.decimal)), self.equations
+
+        def suffice(equations: Sequence[Equated]) -> bool:
+            return forced(claim, [equated.equation for equated in equations], ())
+
+        if not suffice(kept):
+            return None
+        for spare in self.equations[::-1][:MOST_CASES]:
+            if suffice(fewer := [equated for equated in kept if equated is not spare]):
+                kept = fewer
+        return Solved(tuple(kept), goal, claim.right)
+
+    def _need(self, term: Term) -> None:
+        if not self.notebook.look_up(term):
+            goal = self._in_outcomes(self.notebook.begin(term))
+            if not (solved := self._solved(goal, to_sympy(self.system.constant(term)))):
+                raise Stuck
+            self.notebook.add(solved)
+
+    def _used(self, used: Used) -> Iterator[Equated]:
+        if used.fact in self.notebook.given:
+            for term in used.known:
+                self._need(term)
+            begin = self.notebook.begin
+            yield Equated(*(self._in_outcomes(begin(side), used.known) for side in used.fact))
+
+    def _split(self, split: Split) -> Iterator[Equated]:
+        notebook, model, factor = self.notebook, self.notebook.model, split.factor
+        self._need(split.source)
+        if not notebook.look_up(factor):
+            work = notebook.begin(factor)
+            notebook.record(work.apply(dropping_rule(factor), Swap(factor, split.source)))
+        for others in outcomes(split.others, model, model.states):
+            joint = Term(factor.target + others + factor.given)
+            move = as_product(joint, times([Term(others + factor.given), factor]), model)
+            if move and isinstance(move.rule, Rule):
+                product = notebook.begin(joint).apply(move.rule, Swap(joint, move.formula))
+                left = self._in_outcomes(notebook.begin(joint))
+                yield Equated(left, self._in_outcomes(product, [factor]))
+
+    def _in_outcomes(self, work: Calculation, known: Sequence[Term] = ()) -> Chain:
+        """The line with the `known` terms as numbers, and the others as sums of outcomes."""
+
+        def unconditional(term: Term) -> Expr:
+            return quotient(term, term.given) if term.given and term not in known else term
+
+        def cases(term: Expr) -> Expr | None:
+            if not isinstance(term, Term):
+                return None
+            (inside,) = self.space.where(term.target).nonzero()
+            listed = plus(Term(self.space.outcome(i)) for i in inside)
+            return None if listed == term else listed
+
+        work = rewrite_terms(by_cases(work), Rule.DEFINITION, unconditional)
+        if any(term.actions for term in terms(work.result)):
+            raise Stuck
+        chain = self.notebook.put_in(Chain(work), lambda e: e in known or not isinstance(e, Term))
+        return self.notebook.applied(chain, NumberRule.OUTCOMES, cases)
