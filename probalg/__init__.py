@@ -25,6 +25,23 @@ from probalg.render import OutputError
 from probalg.rules.step import Rule, Step
 
 if TYPE_CHECKING:
+    from probalg.api.graphs.elimination import eliminate
+    from probalg.api.graphs.equivalence import (
+        cpdag,
+        markov_class,
+        markov_equivalent,
+        orient,
+        skeleton,
+        v_structures,
+    )
+    from probalg.api.graphs.imaps import is_compatible, is_imap
+    from probalg.api.graphs.markov import (
+        independencies,
+        local_independencies,
+        markov_blanket,
+        separating_set,
+    )
+    from probalg.api.graphs.networks import build_network, factorization_graph, fitting_graphs
     from probalg.grading.grades import Grade, Incorrect, Validation
     from probalg.grading.mistakes import Mistake
     from probalg.grading.question import Question
@@ -36,6 +53,22 @@ _LATE = {
     "Mistake": "grading.mistakes",
     "Question": "grading.question",
     "Validation": "grading.grades",
+    "build_network": "api.graphs.networks",
+    "cpdag": "api.graphs.equivalence",
+    "eliminate": "api.graphs.elimination",
+    "factorization_graph": "api.graphs.networks",
+    "fitting_graphs": "api.graphs.networks",
+    "independencies": "api.graphs.markov",
+    "is_compatible": "api.graphs.imaps",
+    "is_imap": "api.graphs.imaps",
+    "local_independencies": "api.graphs.markov",
+    "markov_blanket": "api.graphs.markov",
+    "markov_class": "api.graphs.equivalence",
+    "markov_equivalent": "api.graphs.equivalence",
+    "orient": "api.graphs.equivalence",
+    "separating_set": "api.graphs.markov",
+    "skeleton": "api.graphs.equivalence",
+    "v_structures": "api.graphs.equivalence",
 }
 
 __all__ = [
@@ -63,20 +96,36 @@ __all__ = [
     "Verdict",
     "back_door_sets",
     "begin",
+    "build_network",
+    "cpdag",
     "derive",
+    "eliminate",
     "equivalent",
     "evaluate",
+    "factorization_graph",
     "factorize",
+    "fitting_graphs",
     "front_door_sets",
+    "independencies",
     "independent",
     "is_back_door",
+    "is_compatible",
     "is_front_door",
+    "is_imap",
+    "local_independencies",
+    "markov_blanket",
+    "markov_class",
+    "markov_equivalent",
+    "orient",
     "parameters",
     "parse",
     "prove",
+    "separating_set",
     "simplify",
+    "skeleton",
     "solve",
     "to_sympy",
+    "v_structures",
 ]
 
 

@@ -5,11 +5,11 @@ import sys
 
 import click
 
-from probalg.cli import adjustment, algebra
+from probalg.cli import adjustment, algebra, graphs
 
 
 @click.group(
-    commands=[*algebra.COMMANDS, *adjustment.COMMANDS],
+    commands=[*algebra.COMMANDS, *adjustment.COMMANDS, *graphs.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="probalg")

@@ -73,7 +73,7 @@ def _cause(token: Token, before: Token, heads: list[Token], expected: Collection
     if "HAT" in expected:
         return f"expected a name before `{typed}`"
     if token.type == "MINUS" and token.source.startswith("--", token.start):
-        return "undirected edges are not supported: write `->`, or `<->` for a hidden cause"
+        return "only `orient` takes undirected edges: write `->`, or `<->` for a hidden cause"
     if token.type in ("PLUS", "MINUS"):
         return "events cannot be added or subtracted: write `A or B`, or `A, ~B`"
     if token.type.endswith(("ARROW", "ARROWS")) and len(heads) > 1:

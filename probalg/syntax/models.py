@@ -46,6 +46,16 @@ def read_model(text: str) -> Assumptions:
     return _with_claims(structure.assumptions(), claims)
 
 
+def read_edges(items: Sequence[Token]) -> tuple[list[str], list[Edge], list[Edge]]:
+    """The nodes, the arrows and the `<->` pairs of a text that holds nothing else."""
+    structure = _Structure()
+    for line in _lines(items):
+        if (tree := _parse(line)).kind != "path":
+            raise tree.at.error("expected only nodes and edges")
+        structure.add(tree)
+    return list(structure.nodes), structure.edges, structure.confounded
+
+
 def _lines(items: Sequence[Token]) -> Iterator[Sequence[Token]]:
     ends = [i for i, item in enumerate(items) if item.type in ("NEWLINE", "SEMICOLON")]
     for start, end in pairwise([-1, *ends, len(items)]):

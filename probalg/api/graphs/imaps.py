@@ -1,0 +1,120 @@
+"""Whether all that a graph or a product says of independence holds in a model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sympy import Expr
+
+from probalg.api.expressions import ExprLike
+from probalg.api.graphs.networks import factorization_graph
+from probalg.api.graphs.solutions import GraphVerdict, in_words, respelled
+from probalg.api.independence import IndependenceVerdict, independent
+from probalg.api.models import Model, ModelLike, assumptions_of, graph_of
+from probalg.model import imaps
+from probalg.model.assumptions import Assumptions
+from probalg.model.graph import Graph
+from probalg.model.independence import Independence
+from probalg.render import Style
+from probalg.render.document import Block, Paragraph, Picture, Text
+from probalg.render.graphs.networks import claims_blocks
+from probalg.render.graphs.words import if_legible
+from probalg.syntax import read
+
+_IMAP = {True: "An I-map:", False: "Not an I-map:", None: "Undecided:"}
+_COMPATIBLE = {True: "Compatible:", False: "Not compatible:", None: "Undecided:"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IMapVerdict(GraphVerdict):
+    """`claims` are the statements that give all the candidate's others, each with its verdict.
+
+    `witness` holds in the candidate, and is not known to hold in the model.
+    """
+
+    _candidate: Graph
+    _product: Expr | None
+    claims: tuple[tuple[Independence, bool | None], ...]
+    witness: Independence | None
+    holds: bool | None
+
+    @cached_property
+    def _decisive(self) -> IndependenceVerdict | None:
+        if self.witness is None:
+            return None
+        return IndependenceVerdict(self.witness, self.holds, self._assumptions)
+
+    @property
+    def _lead(self) -> str:
+        return (_IMAP if self._product is None else _COMPATIBLE)[self.holds]
+
+    @property
+    def _words(self) -> Text:
+        subject = "the candidate" if self._product is None else self._product
+        if self.witness is None:
+            return "every independence that ", subject, " implies holds in the model."
+        fault = "may or may not" if self.holds is None else "does not"
+        return subject, " implies ", self.witness, f", which {fault} follow from the model."
+
+    @property
+    def reason(self) -> str:
+        return in_words((self._lead, " ", self._words))
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        blocks: list[Block] = [Paragraph(self._words, lead=self._lead)]
+        if style.detail == "brief":
+            return blocks
+        if picture := if_legible(Picture(self._candidate)):
+            title = "The candidate:" if self._product is None else "The graph of the product:"
+            blocks += [Paragraph(title), *picture]
+        blocks += claims_blocks(self._candidate, self.claims, style)
+        if self._decisive is None:
+            return blocks
+        return [*blocks, Paragraph("In the model:"), *self._decisive.blocks(style)]
+
+    def data(self) -> Mapping[str, Any]:
+        return {
+            "answer": self.holds,
+            "holds": self.holds,
+            "reason": self.reason,
+            "claims": [{"statement": str(claim), "holds": holds} for claim, holds in self.claims],
+            "witness": self.witness and str(self.witness),
+        }
+
+
+def _verdict(candidate: Graph, product: Expr | None, assumptions: Assumptions) -> IMapVerdict:
+    graph = assumptions.graph
+    comparison = imaps.is_imap(candidate, graph or candidate)
+    if graph and assumptions.is_graphical and all(len(s) > 1 for s in assumptions.states.values()):
+        found = comparison.claims, comparison.witness, comparison.holds
+        return IMapVerdict(assumptions, candidate, product, *found)
+    # What the graph does not show may still follow from the rest of the model.
+    model = Model(assumptions)
+    claims = tuple((claim, independent(claim, model).holds) for claim, _ in comparison.claims)
+    faults = (judged for verdict in (False, None) for judged in claims if judged[1] is verdict)
+    witness, holds = next(faults, (None, True))
+    return IMapVerdict(assumptions, candidate, product, claims, witness, holds)
+
+
+def is_imap(candidate: ModelLike, model: ModelLike) -> IMapVerdict:
+    """Whether every independence of the candidate graph holds in the model.
+
+    >>> is_imap("A -> B <- C", "A -> B -> C").reason
+    'Not an I-map: the candidate implies C ⊥ A, which does not follow from the model.'
+    """
+    assumptions = assumptions_of(model)
+    graph = respelled(graph_of(assumptions_of(candidate)), assumptions)
+    return _verdict(graph, None, read(assumptions, names=graph.nodes).assumptions)
+
+
+def is_compatible(factorization: ExprLike, model: ModelLike) -> IMapVerdict:
+    """Whether the product is the joint in every distribution of the model.
+
+    >>> is_compatible("P(C) P(B | C) P(A | B)", "A -> B -> C").holds
+    True
+    """
+    found = factorization_graph(factorization, model)
+    return _verdict(graph_of(assumptions_of(found.model)), found.factorization, found.shown_model())

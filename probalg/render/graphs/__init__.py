@@ -1,0 +1,1 @@
+"""The worked solutions to questions about graphs. Each starts with its answer."""

@@ -1,0 +1,95 @@
+"""What the solutions share: counts, lists of bounded length, and pictures."""
+
+import decimal
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from probalg.expr.nodes import Decimal
+from probalg.model.graph import Edge, Graph
+from probalg.render.document import (
+    Block,
+    Items,
+    Name,
+    Paragraph,
+    Picture,
+    Text,
+    joined,
+    names,
+    path,
+)
+from probalg.render.pictures import is_legible
+from probalg.render.style import Style
+
+MOST_LISTED, MOST_NAMED = 50, 10
+
+_Item = TypeVar("_Item")
+
+
+def number(count: int) -> Text:
+    """Exactly, or to three digits if it is too long to read."""
+    if count < 10**15:
+        return count
+    return "about ", Decimal(f"{decimal.Decimal(count):.2e}".replace("+", ""))
+
+
+def counted(count: int, one: str, several: str = "") -> Text:
+    return number(count), " ", one if count == 1 else several or one + "s"
+
+
+def some_names(variables: Sequence[str]) -> Text:
+    if len(variables) <= MOST_NAMED:
+        return names(variables)
+    return names(variables[: MOST_NAMED - 2]), f" and {len(variables) - MOST_NAMED + 2} more"
+
+
+def shown(items: Sequence[_Item], style: Style) -> Sequence[_Item]:
+    return items if style.detail == "full" else items[:MOST_LISTED]
+
+
+def the_rest(count: int) -> list[Block]:
+    return [Paragraph(("Not shown: ", number(count), " more."))] if count else []
+
+
+def item_list(
+    items: Sequence[_Item],
+    written: Callable[[_Item], Text | tuple[Block, ...]],
+    style: Style,
+    numbered: bool = True,
+) -> list[Block]:
+    first = tuple(map(written, shown(items, style)))
+    return [Items(first, numbered), *the_rest(len(items) - len(first))] if first else []
+
+
+def in_a_row(parts: Sequence[Text], style: Style) -> Text:
+    first = shown(parts, style)
+    rest = [f"and {len(parts) - len(first)} more"] if len(first) < len(parts) else []
+    return joined([*first, *rest], "; ") or "none"
+
+
+def arrow(edge: Edge) -> Text:
+    return path(edge, "→")
+
+
+def line(edge: Edge) -> Text:
+    return path(edge, "—")
+
+
+def arrows(graph: Graph, style: Style) -> Text:
+    return in_a_row(list(map(arrow, graph.edges)), style) if graph.edges else "no edges"
+
+
+def pair(edge: Sequence[str]) -> Text:
+    return Name(edge[0]), " and ", Name(edge[-1])
+
+
+def if_legible(picture: Picture) -> list[Block]:
+    return [picture] if is_legible(picture.graph) else []
+
+
+def drawn_or_listed(graph: Graph, style: Style, undirected: Sequence[Edge] = ()) -> list[Block]:
+    """A graph that is the answer, so it is put in words if it is too large for a picture."""
+    if is_legible(graph):
+        return [Picture(graph, undirected=tuple(undirected))]
+    plain = set(map(frozenset, undirected))
+    edges = [line(edge) if frozenset(edge) in plain else arrow(edge) for edge in graph.edges]
+    return [Paragraph(("Edges: ", in_a_row(edges, style), "."))]
