@@ -16,12 +16,12 @@ from probalg.errors import (
     ModelError,
     NotDerivable,
     NotEqual,
+    OutputError,
     ParseError,
     ProbalgError,
     RuleError,
     Undecided,
 )
-from probalg.render import OutputError
 from probalg.rules.step import Rule, Step
 
 if TYPE_CHECKING:

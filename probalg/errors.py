@@ -42,6 +42,10 @@ class RuleError(ProbalgError):
     """A rule does not apply, or a step is not what its rule gives."""
 
 
+class OutputError(ProbalgError):
+    """A result cannot be shown or saved as asked."""
+
+
 class Undecided(ProbalgError):
     """Neither a proof nor a refutation was found."""
 

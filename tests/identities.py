@@ -52,7 +52,9 @@ def two_routes(random):
     model = random_graph(random, random.randint(4, 6), random.randint(3, 7))
     names = probalg.Model(model).variables
     query = random_query(random, names)
-    product = probalg.factorize(f"P({', '.join(names)})", model, order=random.sample(names, len(names)))
+    product = probalg.factorize(
+        f"P({', '.join(names)})", model, order=random.sample(names, len(names))
+    )
     other = probalg.derive(query, model, using=product.result.args)
     return str(probalg.derive(query, model).result), str(other.result), model
 

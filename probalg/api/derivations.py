@@ -11,7 +11,8 @@ from sympy import Expr
 from probalg.api.arguments import Using, listed, read_with_allowed, rule_named
 from probalg.api.expressions import ExprLike, Parameters
 from probalg.api.models import Model, ModelLike, assumptions_of
-from probalg.errors import RuleError
+from probalg.api.verdicts import Twins
+from probalg.errors import NotDerivable, RuleError
 from probalg.expr.nodes import Term
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
@@ -21,7 +22,9 @@ from probalg.render.document import Block, Equations
 from probalg.rules.calculation import Calculation
 from probalg.rules.proportion import Proportion
 from probalg.rules.step import Step
+from probalg.semantics import Undetermined
 from probalg.syntax import read
+from probalg.tactics.allowed import Allowed
 from probalg.tactics.by_hand import apply_rule, by_any_rule, under
 from probalg.tactics.derive import derived
 from probalg.tactics.factorize import factorized, parameter_counts, unused_statements
@@ -97,7 +100,7 @@ class Derivation(Printable):
     def derive(self, *, using: Using = None) -> Derivation:
         work = self._reading([])[0]
         _, allowed = read_with_allowed(work.assumptions, work.result, using)
-        return Derivation(derived(under(work, allowed.assumptions), allowed))
+        return _derived(under(work, allowed.assumptions), allowed)
 
     def _reading(
         self, texts: Sequence[ExprLike], names: Sequence[str] = ()
@@ -167,6 +170,15 @@ def _begun(expr: Expr, assumptions: Assumptions) -> Calculation:
     return Calculation(expr, assumptions)
 
 
+def _derived(work: Calculation, allowed: Allowed) -> Derivation:
+    try:
+        return Derivation(derived(work, allowed))
+    except NotDerivable as error:
+        found = error.evidence
+        evidence = Twins(found) if isinstance(found, Undetermined) else found
+        raise NotDerivable(error.reason, evidence) from None
+
+
 def begin(expr: ExprLike, model: ModelLike = None) -> Derivation:
     """A derivation with no steps yet, to apply rules to by hand."""
     problem = read(assumptions_of(model), [expr])
@@ -202,4 +214,4 @@ def derive(query: ExprLike, model: ModelLike = None, *, using: Using = None) -> 
     sum_{Z}(P(Y | X, Z) * P(Z))
     """
     asked, allowed = read_with_allowed(assumptions_of(model), query, using)
-    return Derivation(derived(_begun(asked, allowed.assumptions), allowed))
+    return _derived(_begun(asked, allowed.assumptions), allowed)

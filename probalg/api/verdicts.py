@@ -13,7 +13,7 @@ from probalg import semantics
 from probalg.api.expressions import ExprLike
 from probalg.errors import Undecided
 from probalg.render import Printable, Style
-from probalg.render.document import Block
+from probalg.render.document import Block, Formula, Heading
 from probalg.syntax import read
 
 
@@ -41,6 +41,31 @@ class Distribution(Printable):
 
     def __repr__(self) -> str:
         return f"<Distribution over {', '.join(name for name, _ in self._example.states)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Twins(Printable):
+    """Evidence that some terms do not determine a query."""
+
+    _found: semantics.Undetermined
+
+    @property
+    def distributions(self) -> tuple[Distribution, ...]:
+        """Two that agree on the terms and differ on the query; none if no small pair is found."""
+        return tuple(map(Distribution, self._found.examples or ()))
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        blocks: list[Block] = []
+        for title, shown in zip(("One", "Another"), self.distributions, strict=False):
+            value = Formula((self._found.query, "=", shown.value(self._found.query)))
+            blocks += [
+                Heading((f"{title} such distribution, with ", value), 2),
+                *shown.blocks(style),
+            ]
+        return blocks
+
+    def data(self) -> Mapping[str, Any]:
+        return {"distributions": [shown.data() for shown in self.distributions]}
 
 
 class Verdict(Printable):

@@ -14,8 +14,8 @@ import click
 from probalg.api.models import Model
 from probalg.api.refusals import Refusal
 from probalg.api.verdicts import Verdict
-from probalg.errors import NotDerivable, NotEqual, ProbalgError, Undecided
-from probalg.render import OutputError, Printable
+from probalg.errors import NotDerivable, NotEqual, OutputError, ProbalgError, Undecided
+from probalg.render import Printable
 
 EXIT_CODES = {True: 0, False: 1, None: 3}
 BAD_INPUT, NO_OUTPUT = 2, 4

@@ -75,11 +75,14 @@ class Or(_Junction):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Do:
+class Do(NamedTuple):
     """An intervention. It stands only among a term's conditions."""
 
     event: Is
+
+    @property
+    def variable(self) -> str:
+        return self.event.variable
 
 
 Event: TypeAlias = Is | Not | And | Or | Do
@@ -90,7 +93,9 @@ def atoms(events: Iterable[Event]) -> Iterator[Is]:
     for event in events:
         if isinstance(event, Is):
             yield event
-        elif isinstance(event, Not | Do):
+        elif isinstance(event, Do):
+            yield event.event
+        elif isinstance(event, Not):
             yield from atoms((event.event,))
         else:
             yield from atoms(event.parts)
@@ -98,7 +103,14 @@ def atoms(events: Iterable[Event]) -> Iterator[Is]:
 
 def variables_of(events: Iterable[Event]) -> tuple[str, ...]:
     """The variables that the events mention, in order of first mention."""
-    return tuple({atom.variable: None for atom in atoms(events)})
+    found: dict[str, None] = {}
+    for event in events:
+        # Nearly all events are atoms, and this is the hottest loop there is.
+        if isinstance(event, (Is, Do)):
+            found[event.variable] = None
+        else:
+            found.update({atom.variable: None for atom in atoms((event,))})
+    return tuple(found)
 
 
 def map_atoms(event: Event, change: Callable[[Is], Is]) -> Event:

@@ -46,7 +46,7 @@ def save(model: Assumptions, path: str | os.PathLike[str]) -> None:
     if file.suffix.lower() == ".gz":
         data = gzip.compress(data, compresslevel=6, mtime=0)
     try:
-        _replace(Path(os.path.realpath(file)), data)
+        write_atomically(file, data)
     except (OSError, ValueError) as error:
         raise ModelError(f"cannot write {file}: {_cause(error)}") from None
 
@@ -76,7 +76,8 @@ def _decoded(data: bytes) -> str:
     return data.decode(found["encoding"]).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _replace(file: Path, data: bytes) -> None:
+def write_atomically(file: Path, data: bytes) -> None:
+    file = Path(os.path.realpath(file))
     if file.exists() and not file.is_file():
         raise ValueError("it is not a regular file")
     draft = file.with_name(f".{os.urandom(8).hex()}.tmp")

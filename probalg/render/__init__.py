@@ -5,10 +5,9 @@ A result turns itself into the blocks of `document`, and `Printable` does the re
 
 from probalg.render.derivations import derivation_blocks, derivation_data, derivation_lines
 from probalg.render.printable import Printable
-from probalg.render.style import OutputError, Style
+from probalg.render.style import Style
 
 __all__ = [
-    "OutputError",
     "Printable",
     "Style",
     "derivation_blocks",

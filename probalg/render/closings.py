@@ -26,7 +26,8 @@ def proportion_line(last: Proportion, start: Expr, earlier: Sequence[Line]) -> L
 def factorization_blocks(counts: Sequence[int], unused: Sequence[Independence]) -> list[Block]:
     working: Text = sum(counts)
     if 1 < len(counts) <= MOST_COUNTS:
-        working = (joined(counts, " + "), " = ", sum(counts))
+        added = [part for count in counts for part in ("+", count)][1:]
+        working = Formula((*added, "=", sum(counts)))
     blocks: list[Block] = [Paragraph(("Free parameters: ", working, "."))]
     if unused:
         words = "This product cannot also express "

@@ -6,8 +6,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from probalg.errors import OutputError
 from probalg.render.latex import foreign_letters
-from probalg.render.style import OutputError
 
 # A TeX that waits for an answer, as MiKTeX does before it installs a package, would hang.
 PATIENCE_SECONDS = 300

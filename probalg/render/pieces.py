@@ -113,7 +113,7 @@ def pieces(text: Text, subscripts: bool = True) -> Iterator[Piece]:
             yield from pieces(Rational(text.numerator, text.denominator))
         case Expr():
             yield unshadow(as_written(text))
-        case tuple() if not isinstance(text, Is):
+        case tuple() if not isinstance(text, Event):
             for inner in text:
                 yield from pieces(inner, subscripts)
         case _ if text != "":

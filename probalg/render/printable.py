@@ -9,10 +9,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from probalg.errors import LimitError
+from probalg.errors import LimitError, OutputError
 from probalg.model.assumptions import Assumptions
 from probalg.render.document import Block, Picture
-from probalg.render.style import OutputError, Style, checked_width
+from probalg.render.style import Style, checked_width
 
 JSON_FORMAT = 1
 TEXT_WIDTH = 100
@@ -85,12 +85,12 @@ class Printable(ABC):
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Write the format that the suffix names. A failure leaves an older file as it was."""
-        from probalg.formats.files import _replace
+        from probalg.formats.files import write_atomically
 
         file = Path(path)
         content = self._content(file, options)
         try:
-            _replace(Path(os.path.realpath(file)), content)
+            write_atomically(file, content)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             raise OutputError(f"cannot write {file}: {cause}") from None

@@ -3,12 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
-from probalg.errors import ProbalgError
-
-
-class OutputError(ProbalgError):
-    """A result cannot be shown or saved as asked."""
-
+from probalg.errors import OutputError
 
 # Each option's spellings, with the choice that they stand for.
 _CHOICES: Mapping[str, Mapping[str, str]] = {
@@ -24,7 +19,7 @@ class Style:
     """
     >>> Style.of(detail="short")
     Traceback (most recent call last):
-    probalg.render.style.OutputError: detail must be one of brief, normal, full, not 'short'
+    probalg.errors.OutputError: detail must be one of brief, normal, full, not 'short'
     """
 
     detail: str = "normal"

@@ -78,10 +78,8 @@ def _spaces(events: Sequence[Event], assumptions: Assumptions) -> Iterator[Itera
 
 def fixed_variable(event: Event, assumptions: Assumptions) -> str | None:
     """The variable that the event leaves a single value, if it says just that."""
-    if isinstance(event, Is):
+    if isinstance(event, (Is, Do)):
         return event.variable
-    if isinstance(event, Do):
-        return event.event.variable
     if isinstance(event, Not) and isinstance(event.event, Is):
         variable = event.event.variable
         return variable if len(assumptions.states.get(variable, ())) == 2 else None

@@ -108,8 +108,9 @@ def _narrow_sums(node: Total, own: dict[int, Is], body: list[_Factor]) -> list[_
             if (binder := todo.pop()) in users:
                 binds[binder] = own[binder]
                 for factor in users.pop(binder):
-                    group[id(factor)] = factor
-                    todo += factor.uses
+                    if id(factor) not in group:
+                        group[id(factor)] = factor
+                        todo += factor.uses
         members: list[_Factor] = []
         for factor in group.values():
             if factor.binds and factor.side == 1:

@@ -80,19 +80,20 @@ def hedge(graph: Graph, outcomes: int, actions: int) -> Hedge | None:
     return None
 
 
-def runs(graph: Graph, nodes: int, last: int) -> list[int]:
+def runs(graph: Graph, nodes: int, last: int, held: int = 0) -> list[int]:
     """The nodes in causal order, in as few stretches of one district each as come easily.
 
-    No directed path leaves a stretch and comes back to it. Nodes of `last` come late.
+    No directed path leaves a stretch and comes back to it, except through `held`. Nodes of `last`
+    come late.
     """
     found: list[int] = []
     left = nodes
     while left:
-        ready = [i for i in bits(left) if not graph.ancestors(graph.parents[i]) & left]
-        run = 1 << min(ready, key=lambda i: (bool(last >> i & 1), i))
+        ready = (i for i in bits(left & ~last) if graph.ancestors(1 << i, held) & left == 1 << i)
+        run = 1 << next(ready, next(bits(left)))
         for i in bits(closure(run, graph.siblings, nodes) & left & ~run):
             outside = neighbours(run | 1 << i, graph.parents) & ~run & ~(1 << i)
-            if not graph.ancestors(outside) & left:
+            if not graph.ancestors(outside, held) & left:
                 run |= 1 << i
         found.append(run)
         left &= ~run

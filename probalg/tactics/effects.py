@@ -4,19 +4,20 @@ The short routes come first: one rule, then the back door. Behind them is Tian's
 of whose moves is spelt as rules of the kernel, so every identifiable effect gets a derivation.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from probalg.errors import NotDerivable, Undecided
-from probalg.expr.events import Do, Events, variables_of
-from probalg.expr.nodes import Term, terms, times, total
+from probalg.expr.events import Event, Events, variables_of
+from probalg.expr.nodes import ONE, Term, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
 from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap, applies
-from probalg.tactics.conditions import exchanged
+from probalg.tactics.conditions import counterpart, exchanged
 from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
-from probalg.tactics.districts import hedge, projected, regimes, runs
+from probalg.tactics.districts import districts, hedge, projected, regimes, runs
+from probalg.tactics.monomial import Monomial
 from probalg.tactics.relevance import blanket, drop_irrelevant, pruned
 from probalg.tactics.rewriting import (
     cancelled,
@@ -38,7 +39,7 @@ def in_observed_terms(work: Calculation) -> Calculation:
 
 
 def _rewritten(work: Calculation, rule: Rule, term: Term) -> Calculation:
-    return rewrite_terms(work, rule, lambda _: term)
+    return work if term == work.result else work.apply(rule, Swap(work.result, term))
 
 
 class _Effects:
@@ -51,7 +52,8 @@ class _Effects:
         return self.graph.mask(variables_of(events))
 
     def among(self, events: Events, nodes: int) -> Events:
-        return tuple(event for event in events if self.mask((event,)) & nodes)
+        position = self.graph.position
+        return tuple(e for e in events if nodes >> position[variables_of((e,))[0]] & 1)
 
     def query(self, term: Term) -> Calculation:
         work = Calculation(term, self.assumptions)
@@ -92,9 +94,10 @@ class _Effects:
             self.mask(term.target + term.observed), self.mask(term.actions)
         )
         kept = Term(term.target, without(term.given, self.among(term.actions, ~causes)))
-        for action in kept.actions if term.observed else ():
-            fewer = Term(term.target, without(kept.given, [action]))
-            kept = fewer if applies(Rule.DO_3, term, fewer, self.assumptions) else kept
+        # An action can also be idle because an observation stands in its way.
+        bare = Term(term.target, term.observed)
+        if kept.actions and bare.given and applies(Rule.DO_3, term, bare, self.assumptions):
+            kept = bare
         return _rewritten(Calculation(term, self.assumptions), Rule.DO_3, kept), kept
 
     def direct(self, term: Term) -> Calculation | None:
@@ -131,25 +134,80 @@ class _Effects:
         graph, work = self.graph, Calculation(term, self.assumptions)
         outcomes = self.mask(term.target)
         hidden = tuple(map(self.assumptions.index, graph.names(nodes & ~outcomes)))
-        values = by_variable(term.target + hidden)
-        groups = [
-            tuple(map(values.__getitem__, graph.names(r))) for r in runs(graph, nodes, outcomes)
-        ]
+        values, stretches = by_variable(term.target + hidden), runs(graph, nodes, outcomes)
+        groups = [tuple(map(values.__getitem__, graph.names(run))) for run in stretches]
         product = chain(groups, term.given)
-        if len(groups) == 2 and hidden and set(groups[1]) == set(term.target):
+        if hidden and stretches[1:] == [outcomes]:
             work = work.apply(Rule.TOTAL_PROBABILITY, Swap(term, total(hidden, product)))
         else:
             joint = Term((event for group in groups for event in group), term.given)
             work = rewrite_terms(work, Rule.MARGINALIZATION, lambda _: total(hidden, joint))
             work = rewrite_terms(work, Rule.CHAIN, lambda _: product)
-        return push_sums(cancelled(work_out_terms(work, self.link)))
+        for district in districts(graph, nodes):
+            pieces = sum(bool(run & district) for run in stretches)
+            if 1 < pieces > len(self.runs_in_regime(district)):
+                work = self.gathered(work, district, values)
+        return push_sums(cancelled(work_out_terms(work, self.district)))
+
+    def runs_in_regime(self, district: int) -> list[int]:
+        """The district's runs once everything outside its regime is held by an action."""
+        regime = regimes(self.graph, district)[-2]
+        return runs(self.graph, district, 0, self.graph.everything & ~regime)
+
+    def gathered(self, work: Calculation, district: int, values: dict[str, Event]) -> Calculation:
+        """One factor for the district, whose many would each be a quotient of long sums."""
+        parents = neighbours(district, self.graph.parents) & ~district
+
+        def lifted(term: Term) -> Calculation:
+            if self.mask(term.target) & district:
+                return self.holding(term, district | parents, parents, values)[0]
+            return Calculation(term, self.assumptions)
+
+        work = work_out_terms(work, lifted)
+        monomial = Monomial.of(work.result)
+        links = {
+            i: t
+            for i, t in monomial.terms(monomial.above).items()
+            if self.mask(t.target) & district
+        }
+        first = links[min(links)]
+        joint = Term((event for link in links.values() for event in link.target), first.given)
+        marks = dict.fromkeys(links, ONE) | {min(links): Swap(times(links.values()), joint)}
+        return work.apply(Rule.CHAIN, monomial.changed(marks).expr)
+
+    def holding(
+        self, term: Term, family: int, held: int, values: Mapping[str, Event]
+    ) -> tuple[Calculation, Term]:
+        """The term with no observation outside `family`, and with an action on each of `held`."""
+        moved = Term(term.target, without(term.given, self.among(term.observed, ~family)))
+        work = _rewritten(Calculation(term, self.assumptions), Rule.DO_1, moved)
+        moved = exchanged(moved, self.among(moved.observed, held))
+        work = _rewritten(work, Rule.DO_2, moved)
+        added = self.graph.names(held & ~self.mask(moved.actions))
+        actions = (counterpart(values.get(v) or self.assumptions.index(v)) for v in added)
+        moved = Term(moved.target, (*moved.given, *actions))
+        return _rewritten(work, Rule.DO_3, moved), moved
+
+    def district(self, term: Term) -> Calculation:
+        """A run, or a gathered district, which its own regime may still cut into runs."""
+        nodes, values = self.mask(term.target), by_variable(term.target)
+        if term.observed or len(term.target) == 1 or len(pieces := self.runs_in_regime(nodes)) == 1:
+            return self.link(term)
+        groups = (tuple(map(values.__getitem__, self.graph.names(run))) for run in pieces)
+        work = Calculation(term, self.assumptions).apply(
+            Rule.CHAIN, Swap(term, chain(groups, term.given))
+        )
+        return cancelled(work_out_terms(work, self.link))
 
     def link(self, term: Term) -> Calculation:
         """One run given the earlier ones: moved to the widest regime in which it is the same."""
-        if direct := self.direct(pruned(term, self.assumptions)):
-            if straight := self.direct(term):
-                return straight
-            return drop_irrelevant(Calculation(term, self.assumptions)).substitute(direct)
+        if direct := self.direct(term):
+            return direct
+        fewer = pruned(term, self.assumptions)
+        if fewer != term and (direct := self.direct(fewer)):
+            return _rewritten(Calculation(term, self.assumptions), Rule.DO_1, fewer).substitute(
+                direct
+            )
         graph, values = self.graph, by_variable(term.target + term.observed)
         district = closure(self.mask(term.target), graph.siblings, graph.mask(values))
         family = district | neighbours(district, graph.parents)
@@ -158,13 +216,7 @@ class _Effects:
         # The regime's own actions, even those that this term does not depend on.
         held = neighbours(above, graph.parents) & ~regime
 
-        work = Calculation(term, self.assumptions)
-        moved = Term(term.target, without(term.given, self.among(term.observed, ~family)))
-        work = _rewritten(work, Rule.DO_1, moved)
-        moved = exchanged(moved, self.among(moved.observed, held))
-        work = _rewritten(work, Rule.DO_2, moved)
-        moved = self.also_holding(moved, held)
-        work = _rewritten(work, Rule.DO_3, moved)
+        work, moved = self.holding(term, family, held, {})
         moved = exchanged(moved, self.among(moved.actions, family & regime))
         work = _rewritten(work, Rule.DO_2, moved)
         moved = Term(moved.target, without(moved.given, self.among(moved.actions, ~held)))
@@ -172,10 +224,6 @@ class _Effects:
         if not outer:
             return work
         return work_out_terms(work, lambda part: self.conditional(part, regime, outer[-1]))
-
-    def also_holding(self, term: Term, nodes: int) -> Term:
-        added = self.graph.names(nodes & ~self.mask(term.actions))
-        return Term(term.target, (*term.given, *(Do(self.assumptions.index(v)) for v in added)))
 
     def conditional(self, term: Term, regime: int, outer: int) -> Calculation:
         """A term about nodes of `regime`, with every outside cause of theirs held by an action."""
@@ -192,6 +240,5 @@ class _Effects:
             return short
         nodes = regime & closure(self.mask(term.target), self.graph.parents, outer)
         held = neighbours(nodes, self.graph.parents) & ~nodes
-        moved = self.also_holding(term, held)
-        work = _rewritten(Calculation(term, self.assumptions), Rule.DO_3, moved)
+        work, moved = self.holding(term, 0, held, {})
         return work.substitute(self.factorized(moved, nodes))

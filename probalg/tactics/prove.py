@@ -20,11 +20,10 @@ from probalg.rules.step import Rule, Step, Swap, applies, map_swaps, swaps
 from probalg.tactics.contraction import contracted
 from probalg.tactics.effects import in_observed_terms
 from probalg.tactics.hypotheses import by_hypotheses
-from probalg.tactics.justify import justify
 from probalg.tactics.normal_form import by_cases, in_joints, in_pruned_tables, only_joints
 from probalg.tactics.orders import orders
 from probalg.tactics.rewriting import cancelled, rearranged
-from probalg.tactics.shorten import ending_at, folded, shortened
+from probalg.tactics.shorten import ending_at, folded, shortcut, shortened
 
 ALGEBRA = (Rule.CANCELLATION, Rule.LINEARITY, Rule.CASES, Rule.ALGEBRA, Rule.REARRANGEMENT)
 
@@ -41,7 +40,7 @@ def proof(
     """A short calculation from `left` to `right` as written. Plain algebra is always allowed."""
     allowed = [rule for rule in Rule if rule in rules or rule in ALGEBRA]
     start = Calculation(left, assumptions)
-    if (step := justify(left, right, assumptions, allowed)) is not None:
+    if (step := shortcut(left, right, assumptions, allowed)) is not None:
         return ending_at(folded(start.then(step)), right).concluded()
     for work in _attempts(start, Calculation(right, assumptions), known):
         for spelt in (work, _respelt(work, allowed)):
@@ -123,7 +122,7 @@ def _met(left: Calculation, right: Calculation) -> Calculation | None:
         right = Calculation(right.start, right.assumptions, right.steps[:j])
     elif applies(Rule.ALGEBRA, left.result, right.result, left.assumptions):
         left = left.apply(Rule.ALGEBRA, Swap(left.result, right.result))
-    elif step := justify(left.result, right.result, left.assumptions):
+    elif step := shortcut(left.result, right.result, left.assumptions, tuple(Rule)):
         left = left.then(step)
     else:
         return None

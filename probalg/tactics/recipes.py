@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sympy import Expr
 
 from probalg.errors import Undecided
-from probalg.expr.events import Do, Events, Is, Or, variables_of
+from probalg.expr.events import Do, Event, Events, Is, Or, variables_of
 from probalg.expr.nodes import ONE, Minus, Over, Term, plus, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import bits
@@ -180,7 +180,7 @@ class Recipes:
         return rule if applies(rule, old, new, self.assumptions) else None
 
     def summed(self, term: Term, added: list[Is]) -> tuple[Rule, Expr]:
-        joint = Term((*term.target, *added), term.given)
+        joint = Term(sorted((*term.target, *added), key=self.rank), term.given)
         # A normalizer reads best as its numerator, summed over what is asked for.
         asked = [
             self.assumptions.index(v) for v in self.asked if v not in variables_of(term.events)
@@ -190,6 +190,9 @@ class Recipes:
             if self.is_no_dearer(times(links), joint):
                 return Rule.TOTAL_PROBABILITY, total(indices, times(links))
         return Rule.MARGINALIZATION, total(added, joint)
+
+    def rank(self, event: Event) -> int:
+        return self.names.index(variables_of([event])[0])
 
     def is_no_dearer(self, formula: Expr, usual: Expr) -> bool:
         """Whether the formula's terms are known, and take no more terms than the usual one's."""

@@ -104,10 +104,10 @@ def rewrite_terms(work: Calculation, rule: Rule, change: Callable[[Term], Expr])
     """Apply the rule to every term that `change` changes."""
 
     def mark(term: Term) -> Expr:
-        return term if (new := change(term)) == term else Swap(term, new)
+        return new if (new := change(term)) == term else Swap(term, new)
 
     marked = map_terms(work.result, mark)
-    return work if marked is work.result else work.apply(rule, marked)
+    return work if next(swaps(marked), None) is None else work.apply(rule, marked)
 
 
 def work_out_terms(work: Calculation, tactic: Callable[[Term], Calculation]) -> Calculation:

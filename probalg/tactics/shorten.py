@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from sympy import Expr
 
+from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import shape
 from probalg.rules.step import Rule, Step
 from probalg.tactics.justify import justify
 from probalg.tactics.rewriting import count_sums, size
+from probalg.tactics.tables import LONGEST_CHAIN_RULE
 
 # Shortcuts are sought across this many steps, in lines of up to this many terms.
 LONGEST_SHORTCUT = 10
@@ -52,6 +54,16 @@ def ending_at(work: Calculation, line: Expr) -> Calculation:
     return work.apply(Rule.REARRANGEMENT, work.result, line)
 
 
+def shortcut(
+    before: Expr, after: Expr, assumptions: Assumptions, rules: Collection[Rule]
+) -> Step | None:
+    """One step between the lines. A small factorization reads better in its two steps."""
+    is_small = size(before)[0] + size(after)[0] <= LONGEST_CHAIN_RULE + 1
+    if is_small and Rule.CHAIN in rules and Rule.INDEPENDENCE in rules:
+        rules = [rule for rule in rules if rule != Rule.FACTORIZATION]
+    return justify(before, after, assumptions, rules)
+
+
 def shortened(work: Calculation, rules: Collection[Rule] = tuple(Rule)) -> Calculation:
     """The shortest way through the calculation's own lines, by the rules if there is one."""
     work = folded(work)
@@ -65,7 +77,7 @@ def shortened(work: Calculation, rules: Collection[Rule] = tuple(Rule)) -> Calcu
         for start in range(max(0, end - LONGEST_SHORTCUT), end):
             forbidden, length, path = best[start]
             if (forbidden, length + 1) < found[:2] and small[start] and small[end]:
-                cut = justify(lines[start], lines[end], work.assumptions, rules)
+                cut = shortcut(lines[start], lines[end], work.assumptions, rules)
                 if cut and _can_absorb(cut, cut.before, cut.expr):
                     found = forbidden, length + 1, (*path, cut)
         best.append(found)

@@ -1,6 +1,6 @@
 """The share of true identities that `prove` proves, and in how many lines.
 
-    python -m tests.benchmarks.proofs [identities of each kind] [seed]
+python -m tests.benchmarks.proofs [identities of each kind] [seed]
 """
 
 import statistics

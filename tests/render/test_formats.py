@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from probalg.errors import OutputError
 from probalg.model.assumptions import Assumptions
-from probalg.render import OutputError
 from probalg.render.document import Equations, Line, Paragraph
 from probalg.render.latex import foreign_letters
 from probalg.render.notation import columns

@@ -4,9 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from probalg.errors import LimitError
+from probalg.errors import LimitError, OutputError
 from probalg.model.graph import Graph
-from probalg.render import OutputError
 from probalg.render.document import Picture
 from probalg.render.layout import drawing
 from probalg.syntax import read_model
