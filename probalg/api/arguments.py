@@ -9,10 +9,13 @@ from sympy import Expr
 from probalg.errors import ModelError, RuleError
 from probalg.expr.nodes import Term, terms
 from probalg.model.assumptions import Assumptions
+from probalg.model.moments import map_moments
 from probalg.rules.step import Rule
 from probalg.syntax import read
 from probalg.syntax.lists import read_list
+from probalg.syntax.problems import for_formulas
 from probalg.tactics.allowed import Allowed
+from probalg.tactics.expectations import as_distribution, open_means
 
 Using = str | Expr | Iterable[str | Expr] | None
 
@@ -74,15 +77,24 @@ def listed(items: str | Iterable[str] | None) -> list[str]:
 
 
 def read_with_allowed(
-    assumptions: Assumptions, query: str | Expr, using: Using
+    assumptions: Assumptions, query: str | Expr, using: Using, *, moments: bool = False
 ) -> tuple[Expr, Allowed]:
-    """The query, and the terms that `using` allows, read as one problem."""
+    """The query, and the terms that `using` allows, read as one problem.
+
+    With `moments`, the query keeps its expectations.
+    """
     given = [using] if isinstance(using, str | Expr) else list(using or ())
     items = [i for item in given for i in (read_list(item) if isinstance(item, str) else [item])]
     words = [item.strip().lower() if isinstance(item, str) else "" for item in items]
     texts = [item for item, word in zip(items, words, strict=True) if word not in _KEYWORDS]
-    problem = read(assumptions, [query, *texts])
+    problem = read(assumptions, [query, *texts], numeric=True)
+    whole, *rest = problem.expressions
+    if moments and open_means(whole, problem.assumptions):
+        tables = map_moments(whole, lambda mean: as_distribution(mean, problem.assumptions))
+        problem = problem._replace(expressions=(tables, *rest))
+    problem = for_formulas(problem)
     (asked, *offered), graph = problem.expressions, problem.assumptions.graph
+    asked = whole if moments else asked
     if using is None:
         if graph is None:
             raise ModelError(

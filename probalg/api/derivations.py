@@ -16,6 +16,7 @@ from probalg.errors import NotDerivable, RuleError
 from probalg.expr.nodes import Term
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
+from probalg.model.moments import has_moments
 from probalg.render import Printable, Style, derivation_data, derivation_lines
 from probalg.render.closings import factorization_blocks, proportion_line
 from probalg.render.document import Block, Equations
@@ -27,6 +28,7 @@ from probalg.syntax import read
 from probalg.tactics.allowed import Allowed
 from probalg.tactics.by_hand import apply_rule, by_any_rule, under
 from probalg.tactics.derive import derived
+from probalg.tactics.expectations import derived_means, open_means, written_out
 from probalg.tactics.factorize import factorized, parameter_counts, unused_statements
 from probalg.tactics.sanity import check_defined
 from probalg.tactics.simplify import simplified
@@ -107,6 +109,8 @@ class Derivation(Printable):
     ) -> tuple[Calculation, tuple[Expr, ...], tuple[str, ...]]:
         if self._proportion:
             raise RuleError("a derivation that ends in a proportionality cannot be carried on")
+        if has_moments(self._work.result):
+            raise RuleError("a derivation that ends in expectations cannot be carried on")
         problem = read(self._work.assumptions, texts, names=names)
         for expr in problem.expressions:
             check_defined(expr, problem.assumptions)
@@ -213,5 +217,10 @@ def derive(query: ExprLike, model: ModelLike = None, *, using: Using = None) -> 
     >>> derive("P(Y | do(X))", "X <- Z -> Y; X -> Y").result
     sum_{Z}(P(Y | X, Z) * P(Z))
     """
-    asked, allowed = read_with_allowed(assumptions_of(model), query, using)
-    return _derived(_begun(asked, allowed.assumptions), allowed)
+    asked, allowed = read_with_allowed(assumptions_of(model), query, using, moments=True)
+    work = Calculation(asked, allowed.assumptions)
+    if means := open_means(asked, allowed.assumptions):
+        return Derivation(derived_means(work, means, allowed))
+    work = written_out(work)
+    check_defined(work.result, allowed.assumptions)
+    return _derived(work, allowed)

@@ -26,7 +26,7 @@ def parse(text: ExprLike, model: ModelLike = None) -> Expr:
     >>> parse(r"\sum_b P(A \mid b) P(b)")
     sum_{b}(P(A | b) * P(b))
     """
-    return read(assumptions_of(model), [text]).expressions[0]
+    return read(assumptions_of(model), [text], numeric=True).expressions[0]
 
 
 def P(*events: str, given: str | Iterable[str] = (), do: str | Iterable[str] = ()) -> Expr:

@@ -14,10 +14,13 @@ from probalg.api.models import ModelLike, assumptions_of
 from probalg.errors import ModelError
 from probalg.expr.events import Is, Not
 from probalg.expr.names import name_text, state_text
-from probalg.expr.nodes import Term
+from probalg.expr.nodes import Term, walk
+from probalg.expr.quantities import Moment
 from probalg.expr.scope import substitute, variables_in
 from probalg.model.assumptions import Assumptions
+from probalg.model.definitions import check_declared, sources
 from probalg.model.facts import cases, open_values, table_facts
+from probalg.model.moments import in_terms
 from probalg.syntax import read
 
 if TYPE_CHECKING:
@@ -70,11 +73,15 @@ def values_of(
     expr: Expr, names: list[Is], assumptions: Assumptions, source: Assumptions
 ) -> tuple[Value | None, ...]:
     """The values at all states of the open names. `source` is the model before it was asked."""
-    if source.tables and source.tables.keys() >= set(assumptions.variables):
+    if source.tables and len(source.tables) == len(assumptions.variables):
         from probalg.semantics.networks import network_of
 
-        return tuple(network_of(source).values(expr, names))
-    return tuple(_exact_values(expr, names, _with_facts(assumptions, expr)))
+        if not any(isinstance(node, Moment) and node.head == "Corr" for node in walk(expr)):
+            return tuple(network_of(source).values(in_terms(expr, assumptions), names))
+    if source.tables:
+        exact = _exact_values(expr, names, _with_facts(assumptions, expr))
+        return tuple(float(v) if v is not None and v.is_number else v for v in exact)
+    return tuple(_exact_values(expr, names, assumptions))
 
 
 def _exact_values(expr: Expr, names: Sequence[Is], model: Assumptions) -> Iterator[Expr | None]:
@@ -91,7 +98,7 @@ def _exact_values(expr: Expr, names: Sequence[Is], model: Assumptions) -> Iterat
 
 def _read(query: ExprLike, model: Assumptions) -> tuple[Expr, Assumptions]:
     """The query, all of whose open names have known states."""
-    problem = read(model, [query])
+    problem = read(model, [query], numeric=True)
     (expr,), assumptions = problem.expressions, problem.assumptions
     if len(assumptions.states) == len(assumptions.variables):
         return expr, assumptions
@@ -102,10 +109,11 @@ def _read(query: ExprLike, model: Assumptions) -> tuple[Expr, Assumptions]:
     unknown = [n.variable for n in open_values([expr]) if n.variable not in assumptions.states]
     for variable in unknown:
         if Problem.of(assumptions, [expr]).named[variable]:
-            name = name_text(variable)
-            raise ModelError(f"declare the states of {name}, as in `{name} in {{0, 1, 2}}`")
+            check_declared([variable], assumptions)
     # A bare name that is asked for a number is an event, as it is when it is given one.
-    problem = read(assumptions, [expr, *(Term([Not(Is(variable))]) for variable in unknown)])
+    negated = (Term([Not(Is(variable))]) for variable in unknown)
+    problem = read(assumptions, [expr, *negated], numeric=True)
+    check_declared(problem.assumptions.definitions, problem.assumptions)
     return problem.expressions[0], problem.assumptions
 
 
@@ -113,5 +121,5 @@ def _with_facts(model: Assumptions, expr: Expr) -> Assumptions:
     """The model, with the tables that the expression depends on as exact facts."""
     if not model.tables or not (graph := model.graph):
         return model
-    needed = graph.names(graph.ancestors(graph.mask(variables_in(expr))))
+    needed = graph.names(graph.ancestors(graph.mask(sources(variables_in(expr), model))))
     return replace(model, tables={}, facts=model.facts + tuple(table_facts(model, needed)))

@@ -100,6 +100,8 @@ def as_written(expr: Expr) -> Expr:
         base, exponent = as_written(expr.base), abs(expr.exp)
         power = base if exponent == 1 else Raised(base, exponent)
         return Over(ONE, power) if expr.exp < 0 else power
+    if isinstance(expr, Pow) and expr.exp == Rational(1, 2):
+        return Applied.of("sqrt", [as_written(expr.base)])
     raise ParseError(f"{expr} is not a sum, product, quotient or whole power of probabilities")
 
 

@@ -12,6 +12,8 @@ from probalg.expr.text import UnicodePrinter
 GREEK = frozenset(GREEK_NAMES.values())
 _PLAIN_STATE = re.compile(r"[\w<>=+./:-]+( [\w<>=+./:-]+)*")
 
+_COMMANDS = {"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "∨": r"\vee", "∧": r"\wedge"}
+_COMMANDS["mod"] = r"\bmod"
 _ESCAPES = str.maketrans(
     {char: "\\" + char for char in "#$%&_{}"}
     | {
@@ -45,6 +47,15 @@ class LatexPrinter(UnicodePrinter):
 
     def brackets(self, text: str) -> str:
         return rf"\left({text}\right)"
+
+    def spaced(self, sign: str) -> str:
+        return f" {_COMMANDS.get(sign, sign)} "
+
+    def function(self, name: str) -> str:
+        return rf"\mathrm{{{name}}}"
+
+    def root(self, text: str) -> str:
+        return rf"\sqrt{{{text}}}"
 
     def dot(self) -> str:
         return r" \cdot "

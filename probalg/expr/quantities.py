@@ -8,6 +8,7 @@ from typing import Self, cast
 from sympy import Expr, Symbol
 from sympy.core.symbol import Str
 
+from probalg.errors import RuleError
 from probalg.expr.events import Event, Events, Is, variables_of
 from probalg.expr.nodes import Node, Term, walk
 
@@ -68,10 +69,19 @@ class Moment(Operation):
     def given(self) -> Events:
         return self.term.given
 
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        if not isinstance(operands[0], Term):
+            raise RuleError(f"{self} is no probability, and the rules for one do not apply to it")
+        return super().rebuilt(operands)
+
 
 def moment(head: str, variables: Iterable[str], given: Iterable[Event] = ()) -> Moment:
     # The empty state is one that no variable has and no sum binds.
     return Moment.of(head, [Term((Is(variable, "") for variable in variables), given)])
+
+
+def is_in_moment(term: Term) -> bool:
+    return bool(term.target) and type(first := term.target[0]) is Is and first.value == ""
 
 
 class Computed(str):

@@ -7,7 +7,19 @@ from sympy import Expr, Rational, Symbol
 from probalg.expr.events import And, Do, Event, Is, Not, Or, Style
 from probalg.expr.names import name_text, state_text
 from probalg.expr.nodes import Decimal, Minus, Over, Plus, Raised, Term, Times, Total
+from probalg.expr.quantities import (
+    COMPARISONS,
+    Applied,
+    Computed,
+    Moment,
+    State,
+    formula_of,
+)
 from probalg.expr.scope import unshadow
+
+# How tightly each sign between two formulas binds.
+_BINDING = {"or": 1, "and": 2, "not": 3, **dict.fromkeys(COMPARISONS, 4), "mod": 5}
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "or": "∨", "and": "∧"}
 
 
 class Printer:
@@ -44,13 +56,52 @@ class Printer:
                 return self.name(expr.name)
             case Decimal():
                 return self.decimal(expr.digits)
+            case Applied():
+                return self.applied(expr.head, expr.operands)
+            case Moment():
+                return self.moment(expr)
+            case State():
+                return self.state(expr.head, "")
         return str(expr)
+
+    def applied(self, head: str, operands: tuple[Expr, ...]) -> str:
+        if head == "sqrt":
+            return self.root(self.expr(operands[0]))
+        if head == "not":
+            return self.negated(self.operand(operands[0]))
+        if head not in _BINDING:
+            return self.function(head) + self.brackets(", ".join(map(self.expr, operands)))
+        looser = (Plus, Minus, Times, Over) if head == "mod" else ()
+        return self.infix(head).join(
+            self.expr(part)
+            if isinstance(part, Applied) and _BINDING.get(part.head, 0) > _BINDING[head]
+            else self.operand(part, *looser)
+            for part in operands
+        )
+
+    def infix(self, sign: str) -> str:
+        return f" {sign} "
+
+    def function(self, name: str) -> str:
+        return name
+
+    def root(self, text: str) -> str:
+        return f"sqrt({text})"
+
+    def moment(self, moment: Moment) -> str:
+        inside = ", ".join(self.expr(formula_of(variable)) for variable in moment.variables)
+        inside += self.condition(moment.given)
+        return self.function(moment.head) + (f"[{inside}]" if moment.head == "E" else f"({inside})")
+
+    def condition(self, given: tuple[Event, ...]) -> str:
+        return self.bar + self.events(given) if given else ""
 
     def operand(self, expr: Expr, *looser: type) -> str:
         """The expression, in brackets if it is of one of the looser kinds."""
         text = self.expr(expr)
         loose_number = isinstance(expr, Rational) and (expr.p < 0 or expr.q > 1)
-        return self.brackets(text) if isinstance(expr, looser) or loose_number else text
+        is_infix = isinstance(expr, Applied) and expr.head in _BINDING
+        return self.brackets(text) if isinstance(expr, looser) or loose_number or is_infix else text
 
     def signed(self, summand: Expr) -> str:
         if isinstance(summand, Minus):
@@ -77,8 +128,7 @@ class Printer:
         return digits
 
     def term(self, term: Term) -> str:
-        given = self.bar + self.events(term.given) if term.given else ""
-        return f"P({self.events(term.target)}{given})"
+        return f"P({self.events(term.target)}{self.condition(term.given)})"
 
     def events(self, events: Iterable[Event]) -> str:
         listed = list(events)
@@ -114,6 +164,9 @@ class Printer:
     def atom(self, atom: Is) -> str:
         if isinstance(atom.value, int):
             return self.open_value(atom) + "'" * atom.value
+        if isinstance(atom.variable, Computed):
+            text = self.expr(atom.variable.formula)
+            return text if atom.value == "true" else self.negated(self.brackets(text))
         name = self.name(atom.spelling)
         if atom.style is Style.PLAIN:
             return name + self.equals + self.state(atom.value, atom.variable)
@@ -147,9 +200,18 @@ class UnicodePrinter(Printer):
         return "".join(text + joint for text, joint in zip(texts, [*joints, ""], strict=True))
 
     def stands_apart(self, left: Expr, right: Expr) -> bool:
-        return isinstance(right, Term | Total) or (
+        return isinstance(right, Term | Total | Moment) or (
             isinstance(right, Plus | Over) and not isinstance(left, Symbol | Rational | Decimal)
         )
+
+    def infix(self, sign: str) -> str:
+        return self.spaced(_SIGNS.get(sign, sign))
+
+    def spaced(self, sign: str) -> str:
+        return f" {sign} "
+
+    def root(self, text: str) -> str:
+        return f"√{text}" if text.isdigit() else f"√({text})"
 
     def dot(self) -> str:
         return " · "

@@ -10,6 +10,7 @@ from sympy import Expr, Symbol
 from probalg.errors import LimitError, ModelError, ParseError
 from probalg.expr.events import Is
 from probalg.expr.names import name_text, state_text
+from probalg.expr.quantities import Computed
 from probalg.expr.text import Printer
 from probalg.formats.network import configurations
 from probalg.formats.tokens import check_quotable
@@ -85,12 +86,17 @@ def graph_lines(graph: Graph) -> Iterator[str]:
 
 def _claims(model: Assumptions) -> Iterator[str]:
     for variable, states in model.states.items():
-        if variable not in model.events or tuple(states) != ("true", "false"):
+        is_plain_event = variable in model.events and tuple(states) == ("true", "false")
+        if not is_plain_event and variable not in model.definitions:
             listed = ", ".join(_printer.state(state, variable) for state in states)
             yield f"{_name(variable)} in {{{listed}}}"
     if model.positive:
         yield "positive"
-    for statement in model.statements:
+    yield from (f"uniform {', '.join(map(_name, group))}" for group in model.uniform)
+    for variable, formula in model.definitions.items():
+        if not isinstance(variable, Computed):
+            yield f"{_name(variable)} := {_printer(formula)}"
+    for statement in model.stated:
         # Written bare, a fixed true state would read as all of the variable's values.
         context = tuple(atom.written() for atom in statement.context)
         yield replace(statement, context=context).written(_printer, "_|_")
@@ -103,7 +109,8 @@ def _check_reads_back(lines: Sequence[str], model: Assumptions) -> None:
         back = read("\n".join(lines))
     except (ParseError, ModelError) as error:
         raise ModelError(f"model text cannot hold this model: {error}") from None
-    for part in ("graph", "states", "events", "positive", "statements", "hypotheses", "facts"):
+    parts = "graph", "states", "events", "positive", "statements", "hypotheses", "facts"
+    for part in (*parts, "uniform", "definitions"):
         if getattr(back, part) != getattr(model, part):
             raise ModelError(f"model text cannot hold this model: `{part}` would change")
 

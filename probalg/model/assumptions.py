@@ -67,6 +67,12 @@ class Assumptions:
         """
         return not self.statements and not self.hypotheses
 
+    @property
+    def stated(self) -> tuple[Independence, ...]:
+        """The statements, apart from those that come with `uniform`."""
+        implied = {Independence(g[:i], (g[i],)) for g in self.uniform for i in range(1, len(g))}
+        return tuple(statement for statement in self.statements if statement not in implied)
+
     def implies(self, statement: Independence) -> bool:
         """Whether the statement is proved to follow. False is no claim.
 

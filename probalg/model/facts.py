@@ -11,7 +11,7 @@ from probalg.expr.events import Event, Events, Is, Not
 from probalg.expr.nodes import ONE, Decimal, Term, map_terms, over, terms
 from probalg.expr.scope import free_atoms, substitute
 from probalg.model.assumptions import Assumptions, Equation
-from probalg.model.independence import Independence
+from probalg.model.moments import in_terms
 from probalg.model.values import exact_digits
 
 MOST_CASES = 20_000
@@ -31,7 +31,8 @@ def ground_facts(model: Assumptions, states: States) -> tuple[Equation, ...]:
         for state in states[variable]
     ]
     for equation in model.facts + model.other_hypotheses:
-        left, right = equation if terms(equation.left) else reversed(equation)
+        ordered = equation if terms(equation.left) else equation[::-1]
+        left, right = (in_terms(side, model) for side in ordered)
         for values in cases([left, right], model, states):
             sides = (with_states(substitute(side, values), model) for side in (left, right))
             found.append(Equation(*sides))
@@ -98,14 +99,3 @@ def alternatives(term: Term, model: Assumptions) -> list[Term]:
         return []
     others = (s for s in model.states.get(event.variable, ()) if s != event.value)
     return [Term([model.at(event.variable, state)], term.given) for state in others]
-
-
-def equally_likely(variables: Sequence[str], model: Assumptions) -> bool:
-    """Whether `uniform`, and independence between its groups, give all outcomes one probability."""
-    earlier: tuple[str, ...] = ()
-    for group in model.uniform:
-        own = tuple(v for v in group if v in variables and v not in earlier)
-        if not model.implies(Independence(own, earlier)):
-            return False
-        earlier += own
-    return len(earlier) == len(variables)

@@ -1,7 +1,7 @@
 """Sample spaces: the outcomes of some variables, and what is computed from them."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import prod
@@ -16,7 +16,9 @@ from probalg.expr.events import And, Do, Event, Events, Is, Not
 from probalg.expr.nodes import Decimal, Minus, Over, Plus, Raised, Times
 from probalg.expr.quantities import Applied, State, inputs, is_condition
 from probalg.model.assumptions import Assumptions
+from probalg.model.definitions import sources
 from probalg.model.facts import States
+from probalg.model.independence import Independence
 from probalg.model.values import Value, state_for, value_of
 
 MOST_OUTCOMES = 300_000
@@ -36,18 +38,6 @@ _OPERATIONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "min": np.minimum,
     "mod": operator.mod,
 }
-
-
-def sources(variables: Iterable[str], model: Assumptions) -> tuple[str, ...]:
-    """The variables, with each computed one replaced by those that it comes from."""
-    found: dict[str, None] = {}
-    todo = list(variables)[::-1]
-    while todo:
-        if (variable := todo.pop()) not in found:
-            found[variable] = None
-            if variable in model.definitions:
-                todo += reversed(inputs(model.definitions[variable]))
-    return tuple(variable for variable in found if variable not in model.definitions)
 
 
 class Space:
@@ -150,3 +140,14 @@ def computed_states(formula: Expr, model: Assumptions) -> tuple[str, ...]:
     """The states that a formula can take: numbers in rising order, then words."""
     values = set(Space(sources(inputs(formula), model), model, model.states).values(formula))
     return tuple(map(state_for, sorted(values, key=lambda value: (isinstance(value, str), value))))
+
+
+def equally_likely(variables: Sequence[str], model: Assumptions) -> bool:
+    """Whether `uniform`, and independence between its groups, give all outcomes one probability."""
+    earlier: tuple[str, ...] = ()
+    for group in model.uniform:
+        own = tuple(v for v in group if v in variables and v not in earlier)
+        if not model.implies(Independence(own, earlier)):
+            return False
+        earlier += own
+    return len(earlier) == len(variables)

@@ -74,6 +74,15 @@ class MathML(Notation):
         number = self.sign(mantissa)
         return f"({number}×{self.power('10', int(exponent))})" if exponent else number
 
+    def spaced(self, sign: str) -> str:
+        return self.sign(sign)
+
+    def function(self, name: str) -> str:
+        return _token("mi", name, ' mathvariant="normal"')
+
+    def root(self, text: str) -> str:
+        return _tag("msqrt", text)
+
     def action(self, text: str) -> str:
         return f"<mi>do</mi>({text})"
 

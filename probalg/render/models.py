@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from probalg.model.assumptions import Assumptions
 from probalg.render.document import Block, Paragraph, Picture, Text, joined
 from probalg.render.pictures import is_legible
+from probalg.render.readings import sample_space
 
 MOST_LISTED = 30
 
@@ -15,7 +16,7 @@ def model_blocks(model: Assumptions, following: Sequence[Block], width: float) -
     shown = any(isinstance(block, Picture) and block.graph == model.graph for block in following)
     if model.graph and not shown and is_legible(model.graph, width):
         blocks.append(Picture(model.graph))
-    assumed: list[Text] = [*model.statements, *model.hypotheses, *model.facts]
+    assumed: list[Text] = [*sample_space(model), *model.stated, *model.hypotheses, *model.facts]
     if len(assumed) > MOST_LISTED:
         assumed[MOST_LISTED:] = [f"and {len(assumed) - MOST_LISTED} more"]
     if model.positive:

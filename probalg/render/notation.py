@@ -173,9 +173,11 @@ class Notation(UnicodePrinter):
 
     def term(self, term: Term) -> str:
         head = self.name(term.label) if isinstance(term, Named) else self.sign("P")
-        given = self.sign("|") + self.events(term.given) if term.given else ""
-        inside = self.events(term.target) + given
+        inside = self.events(term.target) + self.condition(term.given)
         return head + (self.sign("(") + inside + self.sign(")") if inside else "")
+
+    def condition(self, given: tuple[Event, ...]) -> str:
+        return self.sign("|") + self.events(given) if given else ""
 
     def event(self, event: Event) -> str:
         if isinstance(event, Not) and self.style.negation == "overline":

@@ -1,10 +1,12 @@
 """How a model was read, for its author to check."""
 
+from probalg.expr.quantities import Computed
 from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
 from probalg.render.document import (
     Block,
+    Formula,
     Items,
     Name,
     Paragraph,
@@ -22,9 +24,9 @@ def reading_blocks(model: Assumptions) -> list[Block]:
     if graph := model.graph:
         size = f"{len(graph.nodes)} variables and {len(graph.edges) + len(graph.confounded)} edges."
         blocks.append(Picture(graph) if is_legible(graph) else Paragraph(size, lead="Graph:"))
-    if model.events:
+    if events := [name for name in model.events if not isinstance(name, Computed)]:
         words = " (two-valued; a bare name means true)."
-        blocks.append(Paragraph((names(model.events), words), lead="Events:"))
+        blocks.append(Paragraph((names(events), words), lead="Events:"))
     if unknown := [name for name in model.variables if name not in model.states]:
         blocks.append(Paragraph((names(unknown), "."), lead="Any number of states:"))
     items: list[Text] = [
@@ -32,12 +34,19 @@ def reading_blocks(model: Assumptions) -> list[Block]:
         for name, states in model.states.items()
         if name not in model.events
     ]
-    items += map(_with_scope, (*model.statements, *model.hypotheses, *model.facts))
+    items += sample_space(model)
+    items += map(_with_scope, (*model.stated, *model.hypotheses, *model.facts))
     items += ["no outcome has probability 0"] * model.positive
     if len(items) > MOST_LISTED:
         items[MOST_LISTED:] = [f"and {len(items) - MOST_LISTED} more"]
     blocks += [Items(tuple(items))] * bool(items)
     return blocks or [Paragraph("Nothing is assumed.")]
+
+
+def sample_space(model: Assumptions) -> list[Text]:
+    uniform: list[Text] = [("equally likely outcomes of ", names(g)) for g in model.uniform]
+    named = (pair for pair in model.definitions.items() if not isinstance(pair[0], Computed))
+    return uniform + [Formula((Name(name), "≔", formula)) for name, formula in named]
 
 
 def _with_scope(assumed: Independence | Equation) -> Text:

@@ -17,8 +17,10 @@ from probalg.expr.nodes import (
     terms,
     walk,
 )
+from probalg.expr.quantities import Moment
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
+from probalg.model.moments import has_moments
 from probalg.render.document import Text, joined, names
 from probalg.render.ellipses import elided_names, elided_statement
 from probalg.render.style import Style
@@ -27,6 +29,7 @@ from probalg.rules.step import Rule, Step, Swap, swaps
 # Past these counts of names, a reason sums up instead of listing.
 MOST_CITED, MOST_SUMMED = 60, 8
 
+_MOMENTS = {"E": "expectation", "Var": "variance", "Cov": "covariance", "Corr": "correlation"}
 _DO_RULES = {Rule.DO_1: "rule 1", Rule.DO_2: "rule 2", Rule.DO_3: "rule 3"}
 _DO_MOVES = {
     Rule.DO_1: "observations that the graph makes irrelevant",
@@ -51,11 +54,21 @@ def reason(step: Step, assumptions: Assumptions, style: Style) -> Text:
             return "multiplying by 1" if changes[0].old is ONE else "cancellation"
         case Rule.COMPLEMENT | Rule.ADDITION:
             return f"{step.rule} rule"
+        case Rule.EXPECTATION:
+            return _expectation(changes)
         case Rule.REARRANGEMENT:
             return _rearrangement(step.before, step.expr)
         case Rule.HYPOTHESIS:
             return "given: ", joined(step.assumes, "; ")
     return _licensed(step, assumptions, style) if step.assumes else str(step.rule)
+
+
+def _expectation(changes: Sequence[Swap]) -> Text:
+    heads = {swap.old.head for swap in changes if isinstance(swap.old, Moment)}
+    if heads == {"E"}:
+        is_linear = any(has_moments(swap.new) for swap in changes)
+        return "linearity of expectation" if is_linear else "definition of expectation"
+    return "definition of " + " and ".join(_MOMENTS[head] for head in _MOMENTS if head in heads)
 
 
 def _licensed(step: Step, assumptions: Assumptions, style: Style) -> Text:

@@ -16,7 +16,7 @@ from probalg.render.derivations import derivation_data, derivation_lines
 from probalg.render.document import Line, Text, joined
 from probalg.render.style import Style
 from probalg.rules.numeric import NumberRule, NumberStep
-from probalg.rules.step import Step, swaps
+from probalg.rules.step import Rule, Step, swaps
 from probalg.rules.working import Chain, Equated, Finding, Letter, Solved, Working
 
 # A decimal is given in full if it ends within so many places, and else to so many digits.
@@ -49,7 +49,7 @@ def solution_lines(working: Working, style: Style) -> tuple[Line, ...]:
     writer = _Writer(style, {finding.equation for finding in findings})
     earlier = [line for finding in findings for line in writer.finding(finding)]
     if isinstance(last, Chain) and earlier and last.formula.lines:
-        formula = derivation_lines(last.formula, style)
+        formula = _Writer(style, ()).formula(last)
         lines = [*formula, *earlier, *writer.numbers(last, last.start)]
     else:
         lines = [*earlier, *writer.finding(last)]
@@ -66,6 +66,7 @@ def solution_lines(working: Working, style: Style) -> tuple[Line, ...]:
 class _Writer:
     def __init__(self, style: Style, found: Collection[Equation]) -> None:
         self.style, self.found = style, found
+        self.last: Chain | None = None
 
     def finding(self, finding: Finding) -> Iterator[Line]:
         if isinstance(finding, Letter):
@@ -83,8 +84,21 @@ class _Writer:
             yield from (goal := list(self.chain(finding.goal)))
             yield Line(None if goal else finding.before, finding.expr, "solving these equations")
 
-    def chain(self, chain: Chain) -> Iterator[Line]:
+    def formula(self, chain: Chain) -> tuple[Line, ...]:
+        """Unless all detail is wanted, sums are written out at once, and no steps are repeated."""
         lines = derivation_lines(chain.formula, self.style) if chain.formula.lines else ()
+        last, self.last = self.last, chain
+        if self.style.detail == "full":
+            return lines
+        rules = [step.rule for step in chain.formula.steps]
+        if last and rules[2:] and rules == [step.rule for step in last.formula.steps]:
+            return (Line(chain.start, chain.formula.result, ("as for ", last.start)),)
+        while rules[-2:] == [Rule.CASES] * 2 and lines[1:] and lines[-2].left is None:
+            lines, rules = (*lines[:-2], lines[-1]), rules[:-1]
+        return lines
+
+    def chain(self, chain: Chain) -> Iterator[Line]:
+        lines = self.formula(chain)
         subject = next((line.left for line in reversed(lines) if line.left is not None), None)
         yield from lines
         yield from self.numbers(chain, None if subject == chain.start else chain.start)
@@ -101,7 +115,7 @@ class _Writer:
             stated = {fact.left for fact in step.facts}
             sources = {
                 "given": any(fact not in self.found for fact in step.facts),
-                "found above": any(fact in self.found for fact in step.facts),
+                "from above": any(fact in self.found for fact in step.facts),
                 "complements": any(swap.old not in stated for swap in swaps(step.marked)),
             }
             return joined((source for source, used in sources.items() if used), ", ")

@@ -8,20 +8,19 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
-from sympy import Expr, Integer
+from sympy import Expr
 
 from probalg.errors import RuleError
 from probalg.expr.arithmetic import exact
 from probalg.expr.events import variables_of
-from probalg.expr.nodes import ONE, ZERO, Over, Term, summands, terms
+from probalg.expr.nodes import ONE, ZERO, Term, summands, terms
 from probalg.model.assumptions import Assumptions, Equation
-from probalg.model.facts import alternatives, equally_likely
+from probalg.model.definitions import sources
+from probalg.model.facts import alternatives
+from probalg.model.moments import counted
+from probalg.model.outcomes import Space
 from probalg.rules.step import new_line, old_line, swaps
-
-if TYPE_CHECKING:
-    from probalg.model.outcomes import Column
 
 
 class NumberRule(StrEnum):
@@ -97,29 +96,17 @@ def _outcomes(old: Expr, new: Expr, assumptions: Assumptions, values: Values) ->
     cases = [part for part in parts if isinstance(part, Term) and part.key[1] == old.key[1]]
     if len(cases) < len(parts):
         return False
-    _, (whole, *counted) = _occurrences([old, *cases], assumptions)
-    return bool((sum(case.astype(int) for case in counted) == whole).all())
+    variables = sources(variables_of(e for t in (old, *cases) for e in t.events), assumptions)
+    if not all(variable in assumptions.states for variable in variables):
+        return False
+    space = Space(variables, assumptions, assumptions.states)
+    times_counted = sum(space.where(case.events).astype(int) for case in cases)
+    return bool((space.where(old.events) == times_counted).all())
 
 
 def _counting(old: Expr, new: Expr, assumptions: Assumptions, values: Values) -> bool:
     """P(E | C) = the outcomes in E and C / the outcomes in C, if all are equally likely."""
-    if not isinstance(old, Term) or old.actions or not isinstance(new, Over):
-        return False
-    variables, (both, given) = _occurrences([old, Term(old.given)], assumptions)
-    counts = Integer(int(both.sum())), Integer(int(given.sum()))
-    return equally_likely(variables, assumptions) and new.operands == counts and bool(counts[1])
-
-
-def _occurrences(
-    parts: Sequence[Term], assumptions: Assumptions
-) -> tuple[tuple[str, ...], list[Column]]:
-    from probalg.model.outcomes import Space, sources
-
-    variables = sources(variables_of(e for part in parts for e in part.events), assumptions)
-    if unknown := [variable for variable in variables if variable not in assumptions.states]:
-        raise RuleError(f"the states of {unknown[0]} are not known")
-    space = Space(variables, assumptions, assumptions.states)
-    return variables, [space.where(part.events) for part in parts]
+    return bool(new == counted(old, assumptions))
 
 
 _INSTANCE: dict[NumberRule, Callable[[Expr, Expr, Assumptions, Values], bool]] = {

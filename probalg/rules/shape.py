@@ -20,6 +20,7 @@ from sympy import Expr, Rational, Symbol
 from probalg.errors import RuleError
 from probalg.expr.events import Is, atoms
 from probalg.expr.nodes import ONE, Decimal, Minus, Over, Plus, Raised, Term, Times, Total
+from probalg.expr.quantities import Operation
 from probalg.expr.scope import map_term_atoms
 
 # A product: how often each factor stands above (+1) or below (-1) the line.
@@ -77,7 +78,7 @@ def _factors(expr: Expr, scope: Mapping[Is, int], binders: Iterator[int]) -> lis
             return _factors(expr.numerator, scope, binders) + below
         case Minus():
             return [_Factor(-ONE, 1, {}), *_factors(expr.operand, scope, binders)]
-        case Plus() | Raised():
+        case Plus() | Raised() | Operation():
             inside = tuple(_factors(operand, scope, binders) for operand in expr.operands)
             return [_Factor(expr, 1, _used(f for part in inside for f in part), inside)]
         case Total():
@@ -141,6 +142,8 @@ def _key(factor: _Factor, labels: dict[int, Is], depth: Mapping[str, int]) -> Ha
         return Added(frozenset(Counter(inside).items()))
     if isinstance(node, Raised):
         return Power(inside[0], node.exponent)
+    if isinstance(node, Operation):
+        return node.head, *inside
     if isinstance(node, Decimal):
         return node.value
     return Fraction(node.p, node.q) if isinstance(node, Rational) else node

@@ -17,9 +17,10 @@ from sympy import Expr
 from probalg.errors import RuleError
 from probalg.expr.events import Do
 from probalg.expr.nodes import Node, map_operands, operands, terms
+from probalg.expr.quantities import is_in_moment
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
-from probalg.rules import algebra, licensed, probability
+from probalg.rules import algebra, licensed, means, probability
 from probalg.rules.licensed import Licence
 from probalg.rules.shape import same_shape
 
@@ -34,6 +35,7 @@ class Rule(StrEnum):
     COMPLEMENT = "complement"
     ADDITION = "addition"
     SET_ALGEBRA = "set algebra"
+    EXPECTATION = "expectation"
     INDEPENDENCE = "independence"
     FACTORIZATION = "factorization"
     HYPOTHESIS = "hypothesis"
@@ -61,6 +63,7 @@ _INSTANCE: dict[Rule, Callable[[Expr, Expr, Assumptions], bool | Licence | None]
     Rule.COMPLEMENT: probability.complement,
     Rule.ADDITION: probability.addition,
     Rule.SET_ALGEBRA: probability.set_algebra,
+    Rule.EXPECTATION: means.expectation,
     Rule.INDEPENDENCE: licensed.independence,
     Rule.FACTORIZATION: licensed.factorization,
     Rule.HYPOTHESIS: licensed.hypothesis,
@@ -72,6 +75,15 @@ _INSTANCE: dict[Rule, Callable[[Expr, Expr, Assumptions], bool | Licence | None]
     Rule.CASES: algebra.cases,
     Rule.ALGEBRA: algebra.algebra,
     Rule.REARRANGEMENT: lambda short, long, assumptions: same_shape(short, long),
+}
+# The rules to which an expectation is a number like any other, and the rule that defines it.
+_FOR_ANY_NUMBER = {
+    Rule.CANCELLATION,
+    Rule.LINEARITY,
+    Rule.CASES,
+    Rule.ALGEBRA,
+    Rule.REARRANGEMENT,
+    Rule.EXPECTATION,
 }
 
 
@@ -169,7 +181,11 @@ def applies(rule: Rule, old: Expr, new: Expr, assumptions: Assumptions) -> bool:
 
 
 def _licence(rule: Rule, old: Expr, new: Expr, assumptions: Assumptions) -> Licence | None:
-    if all(term.target and Do not in map(type, term.target) for term in terms(old) + terms(new)):
+    found_terms = terms(old) + terms(new)
+    if rule not in _FOR_ANY_NUMBER and any(map(is_in_moment, found_terms)):
+        sides = means.as_probabilities(old, new)
+        return sides and _licence(rule, *sides, assumptions)
+    if all(term.target and Do not in map(type, term.target) for term in found_terms):
         for short, long in ((old, new), (new, old)):
             if found := _INSTANCE[rule](short, long, assumptions):
                 return () if found is True else found

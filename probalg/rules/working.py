@@ -135,7 +135,8 @@ class Working:
     findings: tuple[Finding, ...]
 
     def verify(self) -> None:
-        known = dict.fromkeys(ground_facts(self.assumptions, self.assumptions.states))
+        model = self.assumptions
+        known = dict.fromkeys(model.facts + ground_facts(model, model.states))
         for finding in self.findings:
             finding.verify(self.assumptions, known)
             known[finding.equation] = None

@@ -7,11 +7,16 @@ from typing import cast
 from sympy import Expr, Integer, Symbol
 
 from probalg.expr.events import Do, Event, Events, Is, Not, Or, all_of, conjuncts
-from probalg.expr.names import name_text
-from probalg.expr.nodes import Minus, Over, Raised, Term, plus, times, total
+from probalg.expr.names import is_number, name_text
+from probalg.expr.nodes import Decimal, Minus, Over, Raised, Term, plus, times, total
+from probalg.expr.quantities import Computed, moment
+from probalg.model.assumptions import Assumptions
+from probalg.model.definitions import defining, definition
 from probalg.model.independence import Independence
 from probalg.syntax import limits
-from probalg.syntax.lexicon import TRUTH
+from probalg.syntax.lexicon import TRUTH, state_key
+from probalg.syntax.quantities import Quantities
+from probalg.syntax.quantity_trees import applied
 from probalg.syntax.scanner import Token
 from probalg.syntax.states import States
 from probalg.syntax.tree import Binder, Name, Node, Op, Parameter, op, place
@@ -23,8 +28,16 @@ Bound = frozenset[Is]
 class Builder:
     def __init__(self, variables: Variables, states: States) -> None:
         self.variables, self.states = variables, states
+        self.quantities = Quantities(variables, states)
         # In a fact, every free bare name is an event.
         self.in_fact = False
+
+    def model(self) -> Assumptions:
+        """The model, with all that the problem's texts have added to it."""
+        model = self.states.extended(tuple(self.variables.added))
+        for name in self.quantities.computed:
+            model = defining(model, name, name.formula)
+        return model
 
     def expr(self, node: Node, bound: Bound = frozenset(), power: int = 1) -> Expr:
         if isinstance(node, Binder):
@@ -36,6 +49,9 @@ class Builder:
             return cast("Expr", node)
         if node.kind == "term":
             return self.term(node, bound)
+        if node.kind.endswith(" moment"):
+            variables = list(map(self.quantities.variable, node.parts[1:]))
+            return moment(node.kind.split()[0], variables, self.conditions(node.parts[0], bound))
         if node.kind == "power":
             power *= int(cast("Integer", node.parts[1]))
             limits.check(power, limits.HIGHEST_POWER, "factors in a power")
@@ -68,17 +84,22 @@ class Builder:
         target = self.events(term.parts[0], bound, logical=False)
         if not target:
             raise term.at.error("this probability has no event")
+        return Term(target, self.conditions(term.parts[1], bound))
+
+    def conditions(self, node: Node, bound: Bound) -> list[Event]:
         given: list[Event] = []
-        for event in self.spelled_out(term.parts[1]):
+        for event in self.spelled_out(node):
             if isinstance(event, Op) and event.kind == "do":
                 given += self.actions(event, bound)
             else:
                 given += conjuncts([self.event(event, bound, logical=False)])
-        return Term(target, given)
+        return given
 
     def actions(self, action: Op, bound: Bound) -> list[Do]:
         events = self.events(op("and", action.parts, action.at), bound, logical=False)
         fixed = [self.single(event, action.at) for event in events]
+        if any(definition(atom.variable, self.states.model) is not None for atom in fixed):
+            raise action.at.error("an action sets a variable of its own, not a computed one")
         return [Do(atom) for atom in fixed]
 
     def single(self, event: Event, at: Token) -> Is:
@@ -106,6 +127,8 @@ class Builder:
             if not alternatives:
                 raise at.error("this union has no event")
             return Or(alternatives) if len(alternatives) > 1 else alternatives[0]
+        if kind == "computed":
+            return self.quantities.event(cast("Op", node))
         if kind == "do":
             raise at.error("an intervention stands by itself after the bar, as in `P(Y | do(X))`")
         if not kind.startswith("not"):
@@ -131,8 +154,10 @@ class Builder:
                 return self.states.atom(atom, bound)
             return atom
         variable = self.variables.variable(name)
+        if name.value and (other := self.compared_with(variable, name.value)) is not None:
+            equation = applied("=", [name._replace(value=None), other], name.at)
+            return self.quantities.event(op("computed", [equation], name.at))
         if name.value:
-            self.check_state(variable, name.value)
             state = self.states.state(variable, name.value.primed, name.value.at)
         elif name.primes:
             raise name.at.error("a name takes a sign or a prime, not both")
@@ -140,15 +165,19 @@ class Builder:
             state = self.states.truth(variable, name.sign == "+", name.at)
         return Is(variable, state).written(name.text, name.style)
 
-    def check_state(self, variable: str, value: Name) -> None:
-        """Refuse `X=Y` where Y is a variable, rather than take it for a state."""
-        if value.quoted or variable in self.states.model.states or value.text.lower() in TRUTH:
-            return
-        if value.text[0].isupper() and self.variables.is_spelled(value.text):
-            raise value.at.error(
-                f"{value.text} is a variable, and comparing variables is not supported; "
-                f'for a state of that name write "{value.text}"'
-            )
+    def compared_with(self, variable: str, value: Name) -> Node | None:
+        """What stands right of `X =`, if it is another variable, or a number that X cannot be."""
+        model, text = self.states.model, value.text
+        declared = model.states.get(variable, ())
+        if value.quoted or (text.lower() in TRUTH and not is_number(text)) or text in declared:
+            return None
+        if is_number(text):
+            is_state = state_key(text) in map(state_key, declared) or variable in model.events
+            if variable not in model.definitions or is_state:
+                return None
+            return op("minus", [Decimal(text[1:])], value.at) if text[0] == "-" else Decimal(text)
+        is_variable = text[0].isupper() and self.variables.is_spelled(text)
+        return value if is_variable and state_key(text) not in map(state_key, declared) else None
 
     def statements(self, statement: Op) -> list[Independence]:
         """One statement; or, for mutual independence, each side's from those before it."""
@@ -156,6 +185,8 @@ class Builder:
         groups = [self.side(side, statement.at) for side in sides]
         events = self.events(condition, frozenset(), logical=False)
         atoms = [self.single(event, place(condition, statement.at)) for event in events]
+        if any(isinstance(atom.variable, Computed) for atom in atoms):
+            raise statement.at.error("name the comparison first, as in `Big := X > 1`")
         given = tuple(atom.variable for atom in atoms if atom.is_open)
         context = tuple(atom for atom in atoms if not atom.is_open)
         named = Counter([*(v for group in groups for v in group), *(a.variable for a in atoms)])

@@ -5,15 +5,16 @@ from collections.abc import Collection, Sequence
 from probalg.errors import ParseError
 from probalg.syntax.scanner import NOWHERE, Token
 
-_COMPARISON = "comparisons are not supported: list the states, as in `X in {1, 2}`"
+_COMPARISON = 'a comparison is an event, as in `P(X > 1)`; a state such as "<5" needs quotes'
 _RELATION = "expected one expression, but this sign joins two"
 _ARROW = "an arrow belongs in a model, between the names of variables"
 _NEVER = {
     "LESS": _COMPARISON,
     "AT_MOST": _COMPARISON,
     "GREATER": _COMPARISON,
-    "DEFINED": "definitions with `:=` are not supported",
-    "MOMENT": "expectations, variances and covariances are not supported",
+    "AT_LEAST": _COMPARISON,
+    "DEFINED": "a definition stands in a model, and names one variable: `S := D1 + D2`",
+    "MOMENT": "an expectation cannot stand here",
     "FUNCTION": "functions are not supported: only sums, products, quotients and whole powers are",
     "DEPENDENT": "only independence can be stated or asked, not dependence",
     "COMMENT": "`#` starts a comment only in a model",
@@ -56,12 +57,16 @@ def _cause(token: Token, before: Token, heads: list[Token], expected: Collection
     in_events = "HAT" in expected or before.type == "NAME" or any(h.type == "P" for h in heads)
     if token.type in _NEVER:
         return _NEVER[token.type]
+    if before.type == "MOMENT":
+        return "write an expectation without a subscript, as in `E[X | A]`"
     if token.type == "UNKNOWN":
         return _unknown(typed)
     if token.type in ("CLOSE", "$END"):
         if before.type == "OPEN":
             return "these brackets are empty"
         return f"something is missing after `{before.typed[:30]}`"
+    if any(head.type in ("COMPUTED", "MOMENT") for head in heads[-1:]):
+        return f"`{typed}` cannot stand here"
     if not in_events:
         return _IN_ARITHMETIC.get(token.type, f"`{typed}` cannot stand here")
     if token.type == "BAR" and "HAT" not in expected:

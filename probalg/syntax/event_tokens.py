@@ -16,19 +16,21 @@ from probalg.syntax.brackets import (
     leaves,
     visible,
 )
+from probalg.syntax.quantity_tokens import bracketed_quantity, quantity_tokens, with_comparisons
 from probalg.syntax.scanner import NOWHERE, WORDS, Token, unescaped
+from probalg.syntax.subscripts import add_subscript
 from probalg.syntax.tree import indexed, subscript
 
 _PIECES = frozenset({"WORD", "NUMBER"})
 _ENDS_EVENT = frozenset({"NAME", "QUOTED", "PRIME", "COMPLEMENT", "SIGN", "CLOSE", "DOTS"})
 _STARTS_EVENT = _PIECES | GROUPS | {"QUOTED", "NOT", "TILDE", "OVERBAR", "HAT", "PLUS", "MINUS"}
+_STARTS_EVENT |= {"COMPUTED"}
 _CONTINUES_NAME = _PIECES | {"SUB", "SUP", "PRIME", "MINUS", "DOT"}
 _INFIX = frozenset({"AND", "OR", "BAR", "INDEPENDENT"})
 _AFTER_EVENT = _INFIX | {"COMMA", "SLASH", "SEMICOLON", ""}
 _JOINS = frozenset({"COMMA", "AND", "OR", "EXCEPT", "ARROW", "BACK_ARROW", "BOTH_ARROWS"})
 _AFTER_IS = {"true": "EQUALS", "false": "EQUALS", "independent": "INDEPENDENT"}
 _RETYPED = {"TILDE": "NOT", "SLASH": "BAR", "TIMES": "AND", "DOT": "AND"}
-_INDEX = re.compile(r"[\w+,:<=-]+")
 _COUNTER = re.compile(r"([^\W\d]\w*)=(.+?)(?:,?(?:\.\.\.|:),?(.+))?")
 
 
@@ -39,9 +41,22 @@ def bracketed_events(group: Token, out: list[Token]) -> None:
     out.append(closing)
 
 
+def moment_tokens(group: Token, out: list[Token]) -> None:
+    """The brackets of `E[X + Y | A]`. Pairs of bars are absolute values."""
+    items, (opening, closing) = group.items, edges(group)
+    bars = [i for i, item in enumerate(items) if item.type == "BAR" or item.text == "given"]
+    bar = bars[-1] if len(bars) % 2 else len(items)
+    out.append(opening)
+    quantity_tokens(items[:bar], out)
+    if items[bar:]:
+        out.append(items[bar].read_as("BAR"))
+        event_tokens(items[bar + 1 :], out)
+    out.append(closing)
+
+
 def event_tokens(items: Sequence[Token], out: list[Token]) -> None:
     """Append the grammar's tokens for a row of events."""
-    cursor = Cursor(visible(items, _groups))
+    cursor = Cursor(with_comparisons(visible(items, _groups)))
     while cursor.rest:
         token, last = cursor.take(), out[-1] if out else NOWHERE
         kind = token.type
@@ -50,6 +65,9 @@ def event_tokens(items: Sequence[Token], out: list[Token]) -> None:
             kind = _keyword(token, cursor.peek(), after_event) or kind
         if kind in _PIECES:
             _name(token, cursor, out)
+        elif kind == "COMPUTED":
+            out.append(token)
+            bracketed_quantity(token, out)
         elif kind == "COMMA":
             out.append(token)
         elif kind == "TEXT_BRACE" and last.type in ("EQUALS", "UNEQUAL"):
@@ -226,18 +244,6 @@ def _add_superscript(name: Token, cursor: Cursor) -> bool:
         return False
     _, name.end = cursor.take(), cursor.take().end
     return True
-
-
-def add_subscript(name: Token, cursor: Cursor) -> None:
-    sign, item = cursor.take(), cursor.peek()
-    name.text, name.end = name.text + "_", sign.end
-    if item.type in GROUPS or (item.type == "WORD" and item.text != item.typed):
-        index = re.sub(r",?\.\.\.,?", ":", flat_text(contents(cursor.take())))
-        if not _INDEX.fullmatch(index):
-            raise item.error("this subscript is neither a name, a number nor a range")
-        name.text, name.end = indexed(name.text[:-1], index), item.end
-    elif item.type in _PIECES and (item.start == sign.end or is_short(item.text)):
-        name.text, name.end = name.text + cursor.take().text, item.end
 
 
 def _add_word(name: Token, cursor: Cursor) -> bool:

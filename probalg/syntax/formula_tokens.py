@@ -19,8 +19,9 @@ from probalg.syntax.brackets import (
     visible,
     without_punctuation,
 )
-from probalg.syntax.event_tokens import add_subscript, bracketed_events, index_tokens, scripts
+from probalg.syntax.event_tokens import bracketed_events, index_tokens, moment_tokens, scripts
 from probalg.syntax.scanner import NOWHERE, WORDS, Token
+from probalg.syntax.subscripts import add_subscript
 
 RELATIONS = frozenset({"EQUALS", "PROPORTIONAL", "APPROXIMATE"})
 _BINDERS = frozenset({"SUM", "PRODUCT", "INTEGRAL"})
@@ -116,7 +117,9 @@ class _Row:
     def bracket(self, group: Token) -> None:
         is_scientific = len(group.items) == 5 and group.items[1].typed == r"\times"
         if is_scientific and (found := _TIMES_TEN.fullmatch(flat_text(group.items))):
-            self.out.append(group.read_as("NUMBER", _digits(f"{found[1]}e{found[2]}")))
+            self.out.append(
+                group.read_as("NUMBER", limits.checked_digits(f"{found[1]}e{found[2]}"))
+            )
         else:
             self.argument(group)
 
@@ -135,7 +138,7 @@ class _Row:
         if digits == "0" and comma.type == "COMMA" and is_joined and decimals.text.isdigit():
             digits = f"0.{decimals.text}"
             cursor.take(), cursor.take()
-        digits = _digits(digits)
+        digits = limits.checked_digits(digits)
         if cursor.peek().type == "PERCENT":
             cursor.take()
             sign, figures, exponent = Decimal(digits).as_tuple()
@@ -182,9 +185,12 @@ class _Row:
         following = self.cursor.peek()
         if self.in_integral and self.differential(word):
             return
-        if (
+        if kind in ("MOMENT", "ODDS") and following.type in BRACKETS:
+            self.out.append(word.read_as(kind))
+            (moment_tokens if kind == "MOMENT" else bracketed_events)(self.cursor.take(), self.out)
+        elif (
             (kind in _OPERATORS and self.between_operands)
-            or (kind == "MOMENT" and following.type in {"SUB", *BRACKETS})
+            or (kind == "MOMENT" and following.type == "SUB")
             or (kind in ("FUNCTION", "AND", "OR", "NOT", "BAR") and len(word.text) > 1)
         ):
             self.out.append(word.read_as(kind))
@@ -288,11 +294,3 @@ def _holds_operation(group: Token) -> bool:
     return any(item.type in _OPERATORS | GROUPS | {"NUMBER"} for item in group.items) and not any(
         item.type in ("BAR", "COMMA", "EQUALS") for item in group.items
     )
-
-
-def _digits(typed: str) -> str:
-    mantissa, _, exponent = typed.lower().partition("e")
-    limits.check(len(typed), limits.MOST_DIGITS, "digits in a number")
-    limits.check(abs(int(exponent or 0)), limits.MOST_DIGITS, "digits in a number")
-    whole = "0" + mantissa if mantissa.startswith(".") else mantissa
-    return f"{whole}e{int(exponent)}" if exponent else whole

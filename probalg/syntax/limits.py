@@ -11,9 +11,18 @@ HIGHEST_POWER = 1_000  # with powers of powers multiplied out
 MOST_WRITTEN_OUT = 20_000  # the names and operations that ranges and products stand for
 MOST_NODES = 20_000
 MOST_EDGES = 200_000
+MOST_DEFINITIONS = 100
 MOST_MUTUAL = 1_000  # variables in one statement of mutual independence
 
 
 def check(size: int, limit: int, what: str) -> None:
     if size > limit:
         raise LimitError(f"too many {what}: the limit is {limit:,}")
+
+
+def checked_digits(typed: str) -> str:
+    mantissa, _, exponent = typed.lower().partition("e")
+    check(len(typed), MOST_DIGITS, "digits in a number")
+    check(abs(int(exponent or 0)), MOST_DIGITS, "digits in a number")
+    whole = "0" + mantissa if mantissa.startswith(".") else mantissa
+    return f"{whole}e{int(exponent)}" if exponent else whole

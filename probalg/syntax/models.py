@@ -10,19 +10,22 @@ from sympy import Expr
 
 from probalg.errors import ModelError
 from probalg.expr.names import is_number, name_text
+from probalg.expr.quantities import MOMENTS
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.graph import Edge, Graph
 from probalg.syntax import limits
 from probalg.syntax.brackets import BRACES, is_braced_sign, leaves, unwrapped
+from probalg.syntax.definitions import parse_definition, with_definitions, with_uniform
 from probalg.syntax.formula_tokens import RELATIONS, formula_tokens
 from probalg.syntax.lexicon import Lexicon
 from probalg.syntax.parser import parse_declaration, parse_tokens, top_level
 from probalg.syntax.problems import resolve
 from probalg.syntax.ranges import Ranges, states_listed
 from probalg.syntax.scanner import Token
-from probalg.syntax.tree import Name, Node, Op, Parameter, is_op, parts_of, place, subscript
+from probalg.syntax.tree import Name, Node, Op, Parameter, is_op, parts_of, place, subscript, walk
 
 _KEYWORDS = {"latent": "LATENT", "hidden": "LATENT", "unobserved": "LATENT"}
+_MOMENTS = [f"{head} moment" for head in MOMENTS]
 _TEMPLATE = re.compile(r"[ijt]|.*[^\W\d][-+].*")
 
 
@@ -34,6 +37,7 @@ def read_model(text: str) -> Assumptions:
     """
     structure = _Structure()
     claims: list[Op] = []
+    definitions: list[Op] = []
     for line in _lines(top_level(text, limits.LONGEST_MODEL)):
         tree = _parse(line)
         if tree.kind == "equations":
@@ -41,9 +45,12 @@ def read_model(text: str) -> Assumptions:
         elif tree.kind == "independence":
             _check_lists(tree.parts[1:-2], tree.at, "_|_")
             claims.append(tree)
+        elif tree.kind == "definition":
+            definitions.append(tree)
         else:
             structure.add(tree)
-    return _with_claims(structure.assumptions(), claims)
+    model = with_uniform(structure.assumptions(), structure.uniform)
+    return _with_claims(with_definitions(model, definitions), claims)
 
 
 def read_edges(items: Sequence[Token]) -> tuple[list[str], list[Edge], list[Edge]]:
@@ -78,7 +85,9 @@ def _parse(line: Sequence[Token]) -> Op:
     first, kinds = line[0], {item.type for item in line}
     kinds |= {"EQUALS" for item in line if is_braced_sign(item)}
     word = first.text.lower() if first.type == "WORD" else ""
-    if kinds & {*RELATIONS, "DEFINED"} and not _states_independence(line):
+    if "DEFINED" in kinds:
+        return parse_definition(line)
+    if kinds & RELATIONS and not _states_independence(line):
         if sign := next((t for t in line if t.type in RELATIONS - {"EQUALS"}), None):
             raise sign.error("a model holds exact equations only: write `=`")
         tokens: list[Token] = []
@@ -88,7 +97,7 @@ def _parse(line: Sequence[Token]) -> Op:
         return parse_declaration((), [first.read_as("POSITIVE")])
     if line[1:] and line[1].start > first.end and line[1].type in {"WORD", "QUOTED", *BRACES}:
         if word == "uniform":
-            raise first.error("`uniform` is not supported: give each probability as a fact")
+            return parse_declaration(line[1:], [first.read_as("UNIFORM")])
         if word == "latent" or (word in _KEYWORDS and not any("ARROW" in k for k in kinds)):
             return parse_declaration(line[1:], [first.read_as(_KEYWORDS[word])])
     if line[1:] and first.text in ("P", "p") and line[1].type == "ROUND":
@@ -121,12 +130,18 @@ class _Structure:
         self.latent: list[Name] = []
         self.domains: list[tuple[Name, tuple[str, ...]]] = []
         self.positive = False
+        self.uniform: list[list[Name]] = []
 
     def add(self, tree: Op) -> None:
         if tree.kind == "positive":
             self.positive = True
         elif tree.kind == "latent":
             self.latent += self.names(tree.parts[0], tree.at)
+        elif tree.kind == "uniform":
+            listed = parts_of(self.ranges.write_out(tree.parts[0]))
+            self.declare(listed, tree.at)
+            bare = (parts_of(event)[0] if is_op(event, "among") else event for event in listed)
+            self.uniform.append([name for event in bare for name in self.names(event, tree.at)])
         elif len(tree.parts) > 1:
             self.path(tree)
         elif is_op(parts_of(tree.parts[0])[-1], "among"):
@@ -214,14 +229,15 @@ def _links(chain: Op) -> list[Op]:
 
 
 def _has_term(node: Node) -> bool:
-    return is_op(node, "term") or any(map(_has_term, parts_of(node)))
+    return is_op(node, "term", *_MOMENTS) or any(map(_has_term, parts_of(node)))
 
 
 def _has_number(node: Node) -> bool:
     """Whether there is a parameter, or a number beyond the 0 and 1 of `1 - P(A)`."""
     if isinstance(node, Expr):
         return node not in (0, 1)
-    parts = parts_of(node)[: 0 if is_op(node, "term") else 1 if is_op(node, "power") else None]
+    is_term = is_op(node, "term", *_MOMENTS)
+    parts = parts_of(node)[: 0 if is_term else 1 if is_op(node, "power") else None]
     return isinstance(node, Parameter) or any(map(_has_number, parts))
 
 
@@ -230,7 +246,8 @@ def _with_claims(model: Assumptions, claims: Sequence[Op]) -> Assumptions:
     statements, facts, hypotheses = [], list[Equation](), list[Equation]()
     for tree in cast("list[Op]", trees):
         is_equation = tree.kind == "equation"
-        builder.in_fact = is_equation and (_has_number(tree) or not all(map(_has_term, tree.parts)))
+        is_numeric = _has_number(tree) or any(is_op(node, *_MOMENTS) for node in walk(tree))
+        builder.in_fact = is_equation and (is_numeric or not all(map(_has_term, tree.parts)))
         if is_equation:
             equation = Equation(*map(builder.expr, tree.parts))
             (facts if builder.in_fact else hypotheses).append(equation)
@@ -238,8 +255,9 @@ def _with_claims(model: Assumptions, claims: Sequence[Op]) -> Assumptions:
             statements += builder.statements(tree)
     states = builder.states
     return replace(
-        states.extended(tuple(builder.variables.added)),
-        statements=tuple(map(states.settled_statement, statements)),
+        builder.model(),
+        statements=model.statements
+        + tuple(s for s in map(states.settled_statement, statements) if s not in model.statements),
         hypotheses=tuple(map(states.settled_equation, hypotheses)),
         facts=tuple(map(states.settled_equation, facts)),
     )

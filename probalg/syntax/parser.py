@@ -18,13 +18,14 @@ from probalg.syntax.complaints import complaint
 from probalg.syntax.event_tokens import event_tokens
 from probalg.syntax.formula_tokens import formula_tokens
 from probalg.syntax.products import product
+from probalg.syntax.quantity_trees import QuantityTrees
 from probalg.syntax.scanner import Token, grammar_file
 from probalg.syntax.tree import Binder, Name, Node, Op, Parameter, mentions, op, walk
 
 Row = list[Any]
 
 
-class _Trees(Transformer[Token, Node]):
+class _Trees(QuantityTrees, Transformer[Token, Node]):
     """One method for each rule of the grammar. It gets the rule's tokens and subtrees."""
 
     def formula(self, row: Row) -> Any:
@@ -47,6 +48,11 @@ class _Trees(Transformer[Token, Node]):
 
     def signed(self, row: Row) -> Node:
         return op("minus", row[1:], row[0]) if row[0].type == "MINUS" else row[1]
+
+    amount = expression
+
+    def summand(self, row: Row) -> Node:
+        return self.signed(row)
 
     def product(self, row: Row) -> Node:
         return product(row)
@@ -72,6 +78,8 @@ class _Trees(Transformer[Token, Node]):
         exponent = int(sign.text)
         power = base if exponent == -1 else op("power", [base, Integer(abs(exponent))], sign)
         return power if exponent > 0 else op("over", [Integer(1), power], sign)
+
+    raised = power
 
     def number(self, row: Row) -> Node:
         return Integer(int(row[0].text)) if row[0].text.isdigit() else Decimal(row[0].text)
@@ -162,6 +170,9 @@ class _Trees(Transformer[Token, Node]):
     def keyword(self, row: Row) -> Node:
         return op(row[0].type.lower(), row[1:], row[0])
 
+    def definition(self, row: Row) -> Node:
+        return op("definition", row[::2], row[1])
+
     def equations(self, row: Row) -> Node:
         return op("equations", row[::2], row[0].at)
 
@@ -171,8 +182,8 @@ class _Trees(Transformer[Token, Node]):
 
 @cache
 def _parser() -> Lark:
-    grammar = grammar_file("formula.lark") + grammar_file("model.lark")
-    starts = ["formula", "declaration", "equations"]
+    grammar = "".join(grammar_file(f"{name}.lark") for name in ("formula", "quantity", "model"))
+    starts = ["formula", "declaration", "equations", "definition"]
     return Lark(grammar, parser="lalr", lexer="basic", start=starts, transformer=_Trees())
 
 

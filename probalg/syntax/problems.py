@@ -6,9 +6,14 @@ from typing import NamedTuple, cast
 
 from sympy import Expr
 
-from probalg.errors import ParseError
+from probalg.errors import ModelError, ParseError
+from probalg.expr.nodes import walk
+from probalg.expr.quantities import Applied
+from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions
+from probalg.model.definitions import without_definitions
 from probalg.model.independence import Independence
+from probalg.model.moments import has_moments, in_terms
 from probalg.syntax.binding import Binding
 from probalg.syntax.brackets import flat_text, is_braced_sign, unwrapped
 from probalg.syntax.builder import Builder
@@ -50,8 +55,12 @@ def read(
     expressions: Iterable[str | Expr] = (),
     statements: Iterable[str | Independence] = (),
     names: Iterable[str] = (),
+    *,
+    numeric: bool = False,
 ) -> Problem:
     """Read expressions, statements of independence and names of variables against a model.
+
+    Unless the problem is `numeric`, expectations are written out and computed variables refused.
 
     >>> problem = read(Assumptions(), ["p(a | B)", "P(~A)"])
     >>> problem.expressions, problem.assumptions.variables, problem.assumptions.events
@@ -67,12 +76,26 @@ def read(
     stated = [_single(builder, cast("Op", next(rest)), statement) for statement in given]
     variables = tuple(builder.variables.variable(cast("Name", name)) for name in rest)
     states = builder.states
-    return Problem(
-        states.extended(tuple(builder.variables.added)),
+    problem = Problem(
+        builder.model(),
         tuple(map(states.settled, built)),
         tuple(map(states.settled_statement, stated)),
         variables,
     )
+    return problem if numeric else for_formulas(problem)
+
+
+def for_formulas(problem: Problem) -> Problem:
+    model, expressions = problem.assumptions, problem.expressions
+    if any(map(has_moments, expressions)):
+        expressions = tuple(in_terms(expr, model) for expr in expressions)
+        if any(isinstance(node, Applied) for expr in expressions for node in walk(expr)):
+            raise ModelError("a correlation has a square root: use `solve` or `evaluate`")
+    if model.definitions:
+        mentioned = [v for expr in expressions for v in variables_in(expr)]
+        mentioned += [v for statement in problem.statements for v in statement.variables]
+        model = without_definitions(model, [*mentioned, *problem.names])
+    return problem._replace(assumptions=model, expressions=expressions)
 
 
 def _expression(expression: str | Expr) -> Node:

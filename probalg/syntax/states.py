@@ -9,6 +9,7 @@ from probalg.errors import UnknownName
 from probalg.expr.events import Do, Event, Is, Not, Style, atoms
 from probalg.expr.names import is_number, name_text
 from probalg.expr.nodes import Term, Total, map_operands
+from probalg.expr.quantities import Computed
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
 from probalg.syntax.lexicon import TRUTH, lexicon_of, state_key, truth_pair, unknown
@@ -125,7 +126,7 @@ class States:
         return type(event)(tuple(self.event(part, bound) for part in event.parts))
 
     def atom(self, atom: Is, bound: Container[Is]) -> Is:
-        if not (pair := self.pair(atom.variable)) or atom.value in pair:
+        if not (pair := self.pair(atom.variable)) or atom.value in (*pair, ""):
             return atom
         if isinstance(atom.value, str):
             state = pair[not TRUTH[atom.value.lower()]]
@@ -135,6 +136,9 @@ class States:
         return Is(atom.variable, pair[0]).written(atom.spelling, Style.TRUE)
 
     def negated(self, event: Event) -> Event:
+        if isinstance(event, Is) and isinstance(event.variable, Computed):
+            style = Style.FALSE if event.value == "true" else Style.TRUE
+            return Is(event.variable, style.value).written(style=style)
         is_bare = isinstance(event, Is) and event.style in (Style.TRUE, Style.FALSE)
         if not (is_bare and isinstance(event, Is) and (pair := self.pair(event.variable))):
             return Not(event)

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
-from sympy import Expr, Integer
+from sympy import Expr, Integer, Symbol
 
+from probalg.errors import ParseError
 from probalg.expr.arithmetic import as_written
 from probalg.expr.events import And, Do, Event, Is, Not, Style
 from probalg.expr.nodes import Minus, Over, Plus, Raised, Term, Times, Total, operands
+from probalg.expr.quantities import Applied, Computed, Moment, State, formula_of
 from probalg.model.independence import Independence
+from probalg.syntax.quantity_trees import applied
 from probalg.syntax.scanner import NOWHERE
 from probalg.syntax.tree import Binder, Name, Node, Op, op
 
@@ -18,10 +21,19 @@ def expression_tree(expr: Expr) -> Node:
     return _tree(as_written(expr))
 
 
-def _tree(expr: Expr) -> Node:
+def _tree(expr: Expr, in_formula: bool = False) -> Node:
     if isinstance(expr, Term):
         return op("term", [_listed(expr.target), _listed(expr.given)], NOWHERE)
-    parts = [_tree(operand) for operand in operands(expr)]
+    if isinstance(expr, Moment):
+        formulas = (_tree(formula_of(variable), in_formula=True) for variable in expr.variables)
+        return op(f"{expr.head} moment", [_listed(expr.given), *formulas], NOWHERE)
+    if isinstance(expr, State) or (in_formula and isinstance(expr, Symbol)):
+        return variable_name(expr.head if isinstance(expr, State) else expr.name)
+    parts = [_tree(operand, in_formula) for operand in operands(expr)]
+    if isinstance(expr, Applied):
+        if not in_formula:
+            raise ParseError(f"{expr} is not a sum, product, quotient or whole power")
+        return applied(expr.head, parts, NOWHERE)
     if isinstance(expr, Total):
         return Binder("SUM", tuple(map(_name, expr.indices)), NOWHERE).around(parts[0])
     if isinstance(expr, Raised):
@@ -34,6 +46,9 @@ def _listed(events: Iterable[Event]) -> Op:
 
 
 def _event(event: Event) -> Node:
+    if isinstance(event, Is) and isinstance(event.variable, Computed):
+        holds = op("computed", [_tree(event.variable.formula, in_formula=True)], NOWHERE)
+        return holds if event.value == "true" else op("not", [holds], NOWHERE)
     if isinstance(event, Is):
         return _name(event)
     if isinstance(event, Not | Do):

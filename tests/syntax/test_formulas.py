@@ -123,9 +123,8 @@ q(z)  =>  not a probability
 1 - ~P(A)  =>  works on events
 P(A)^0.5  =>  whole number
 \log P(A)  =>  functions
-E[X]  =>  expectations
-P(S > 10)  =>  comparisons
-P(Y=X|X)  =>  comparing variables
+E_x[X]  =>  without a subscript
+P(S=<10)  =>  needs quotes
 \input{notes}  =>  \input
 P(A + B)  =>  added or subtracted
 P(A \ B)  =>  A without B

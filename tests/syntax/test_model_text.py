@@ -85,8 +85,8 @@ def test_facts_and_hypotheses(text, facts, hypotheses, events):
         ("rain causes floods", "no statement"),
         ("dag { A -> B }", "cannot stand here"),
         ("X -- Y", "undirected"),
-        ("uniform D1, D2", "uniform"),
-        ("S := D1 + D2", ":="),
+        ("S := S + 1", "depends on itself"),
+        ("S := 3", "needs a variable"),
         ("X_{t-1} -> X_t", "templates"),
     ],
 )

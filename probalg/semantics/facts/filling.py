@@ -122,8 +122,8 @@ class Tables:
         numeric = [fact for fact in row.values() if not is_symbolic(self.worth[fact])]
         positive = self.problem.model.positive and size > 1
         for fact in numeric:
-            if not 0 <= self.worth[fact] <= 1 or (positive and self.worth[fact] in (0, 1)):
-                raise Contradiction([fact], positive)
+            if positive and self.worth[fact] in (0, 1):
+                raise Contradiction([fact], structure=True)
         largest, mass = sorted(numeric, key=self.worth.__getitem__, reverse=True), 0
         for count, fact in enumerate(largest, 1):
             mass += self.worth[fact]

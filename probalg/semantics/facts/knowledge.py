@@ -16,9 +16,11 @@ from probalg.errors import LimitError, NotDerivable, Undecided
 from probalg.expr.nodes import Minus, Term, plus, terms
 from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Equation
+from probalg.model.definitions import sources
+from probalg.model.facts import is_value
 from probalg.model.graph import Graph
-from probalg.model.outcomes import Space, sources
-from probalg.semantics.facts.exact import Exact, Impossible, to_sympy
+from probalg.model.outcomes import Space
+from probalg.semantics.facts.exact import Exact, Impossible, Number, is_symbolic, to_sympy
 from probalg.semantics.facts.filling import Filling, Tables, table_graph
 from probalg.semantics.facts.problem import Contradiction, Problem
 from probalg.semantics.facts.solutions import (
@@ -57,10 +59,16 @@ class Open:
 
     @property
     def reason(self) -> str:
-        lead = f"the facts leave {self.query} open: it can be"
+        fixed = [f"{s} = {value}" for s, value in self.witnesses[0].choices if s.is_Symbol]
+        lead = f"the facts leave {self.query} open: "
+        lead += f"with {', '.join(fixed)}, it can be" if fixed else "it can be"
         if self.range:
             return f"{lead} anything between {self.range[0]} and {self.range[1]}"
         return f"{lead} {self.witnesses[0].value}, and it can be {self.witnesses[1].value}"
+
+
+def _is_probability(number: Number) -> bool:
+    return is_symbolic(number) or bool(0 <= number <= 1)
 
 
 def has_actions(*exprs: Expr) -> bool:
@@ -72,6 +80,10 @@ class Knowledge:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        numbers = Exact(problem.symbols, {})
+        for fact in problem.facts:
+            if is_value(fact) and not _is_probability(numbers.number(fact.right)):
+                raise Contradiction([fact])
         graph = table_graph(problem)
         self.tables = Tables(problem, graph) if graph else None
         self._fillings = [Filling(self.tables, s, _GENERIC) for s in (0, 1)] if self.tables else []
@@ -223,7 +235,7 @@ class Knowledge:
                     for point in instance.inner, real_point(instance, random):
                         with suppress(Impossible):
                             value = to_sympy(value_in(instance, point, query))
-                            choices = [Equation(*pair) for pair in values.items()] + [
+                            choices = [Equation(s, values[s]) for s in system.numbers.free] + [
                                 Equation(Term(self.space.outcome(i)), to_sympy(point.get(i, 0)))
                                 for i in range(self.space.size)
                             ]

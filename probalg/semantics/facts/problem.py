@@ -13,6 +13,7 @@ from probalg.expr.events import atoms
 from probalg.expr.nodes import terms
 from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions, Equation
+from probalg.model.definitions import sources
 from probalg.model.facts import ground_facts
 from probalg.semantics.facts.exact import symbols_in
 from probalg.semantics.layouts import States, named_states
@@ -59,7 +60,8 @@ class Problem:
             variable: model.states.get(variable) or named_states(own, len(own) + _UNNAMED)
             for variable, own in named.items()
         }
-        asked = tuple({variable: None for query in queries for variable in variables_in(query)})
+        variables = [variable for query in queries for variable in variables_in(query)]
+        asked = (*sources(variables, model), *(v for v in variables if v in model.definitions))
         listed = {variable: tuple(own) for variable, own in named.items()}
         return Problem(model, states, ground_facts(model, states), asked, symbols_in(sides), listed)
 

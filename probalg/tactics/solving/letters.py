@@ -6,6 +6,7 @@ from itertools import count, islice
 from sympy import Expr, Rational, Symbol
 
 from probalg.expr.arithmetic import exact
+from probalg.expr.events import atoms
 from probalg.expr.nodes import Minus, Term, plus, terms, walk
 from probalg.model.assumptions import Equation
 from probalg.model.facts import is_value
@@ -93,7 +94,9 @@ class Letters:
             elif isinstance(fact.left, Term) and is_value(fact) and fact.left in ways:
                 others = (self.search.way(m, ways) for m in self.search.tried.get(fact.left, ()))
                 found += [(fact, w) for w in others if w and w.value != ways[fact.left].value]
-        return sorted(found, key=lambda clash: clash[1].cost)
+        return sorted(
+            found, key=lambda c: (c[1].cost, -len(list(atoms(terms(c[0].left)[0].events))))
+        )
 
     def _solve(self, letter: Symbol, ways: Ways) -> Equation:
         notebook = self.notebook

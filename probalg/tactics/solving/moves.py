@@ -6,14 +6,16 @@ from contextlib import suppress
 from math import prod
 from typing import NamedTuple
 
-from sympy import Expr, Integer
+from sympy import Expr
 
 from probalg.errors import LimitError, RuleError
 from probalg.expr.events import And, Event, Events, Is, Not, Or, conjuncts, variables_of
-from probalg.expr.nodes import ONE, Minus, Over, Plus, Term, plus, terms, times
+from probalg.expr.nodes import ONE, Minus, Plus, Term, plus, terms, times
 from probalg.model.assumptions import Assumptions, Equation
-from probalg.model.facts import equally_likely, is_value, outcomes
-from probalg.model.outcomes import Space, sources
+from probalg.model.definitions import sources
+from probalg.model.facts import is_value, outcomes
+from probalg.model.moments import counted
+from probalg.model.outcomes import Space
 from probalg.rules.numeric import NumberRule
 from probalg.rules.step import Rule, applies
 from probalg.tactics.conjunctions import by_variable, event_moves, is_plain
@@ -38,15 +40,6 @@ def space_of(term: Term, model: Assumptions) -> Space | None:
 
 def is_computed(term: Term, model: Assumptions) -> bool:
     return any(variable in model.definitions for variable in variables_of(term.events))
-
-
-def by_counting(term: Term, model: Assumptions) -> Move | None:
-    if not model.uniform or not equally_likely(sources(variables_of(term.events), model), model):
-        return None
-    if (space := space_of(term, model)) is None:
-        return None
-    counts = (Integer(int(space.where(events).sum())) for events in (term.events, term.given))
-    return Move(NumberRule.COUNTING, Over(*counts))
 
 
 def by_outcomes(term: Term, model: Assumptions) -> Move | None:
@@ -114,8 +107,8 @@ class Moves:
     def __call__(self, term: Term) -> Iterator[Move]:
         model = self.model
         yield from (m for m in self.from_facts.get(term, ()) if self._is_valid(term, m))
-        if counted := by_counting(term, model):
-            yield counted
+        if count := counted(term, model):
+            yield Move(NumberRule.COUNTING, count)
             return
         if not is_plain(term.events, model):
             yield from self._compound(term)

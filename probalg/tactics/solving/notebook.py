@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 
-from sympy import Expr, Rational, Symbol, factor
+from sympy import Expr, Rational, Symbol, expand, factor
 
 from probalg.expr.arithmetic import as_written, exact
 from probalg.expr.nodes import (
@@ -14,16 +14,20 @@ from probalg.expr.nodes import (
     Minus,
     Over,
     Plus,
+    Raised,
     Term,
     map_operands,
     operands,
+    over,
     plus,
     terms,
+    times,
     walk,
 )
 from probalg.expr.quantities import Moment
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.facts import alternatives, ground_facts, is_value
+from probalg.model.moments import has_moments
 from probalg.model.values import decimal_digits
 from probalg.rules.calculation import Calculation
 from probalg.rules.numeric import NumberRule, number_step
@@ -39,8 +43,11 @@ class Stuck(Exception):
 
 
 def written(value: Expr, decimal: bool) -> Expr:
+    if value.is_number and not isinstance(value, Rational):
+        return as_written(value)
     if not isinstance(value, Rational):
-        return as_written(value if value.is_number else factor(value))
+        is_polynomial = value.as_numer_denom()[1].is_number
+        return _polynomial(value, decimal) if decimal and is_polynomial else _factored(value)
     if (
         decimal
         and value.q > 1
@@ -48,6 +55,33 @@ def written(value: Expr, decimal: bool) -> Expr:
     ):
         return Decimal(digits) if value > 0 else Minus(Decimal(digits))
     return as_written(value)
+
+
+def _factored(value: Expr) -> Expr:
+    """In factors that are positive where the symbols are small: 1 - p, not p - 1."""
+    number, powers = factor(value).as_coeff_Mul()
+    sides: tuple[list[Expr], list[Expr]] = [], []
+    for power in powers.as_ordered_factors():
+        base, exponent = power.as_base_exp()
+        if base.xreplace(dict.fromkeys(base.free_symbols, Rational(1, 97))) < 0:
+            base, number = -base, number * (-1) ** exponent
+        part = _polynomial(base, decimal=False)
+        sides[bool(exponent < 0)].append(Raised(part, abs(exponent)) if abs(exponent) > 1 else part)
+    above, below = (
+        times([whole] * (whole != 1) + side)
+        for whole, side in zip(abs(number).as_numer_denom(), sides, strict=True)
+    )
+    return over(above, below) if number > 0 else Minus(over(above, below))
+
+
+def _polynomial(polynomial: Expr, decimal: bool) -> Expr:
+    parts: list[Expr] = []
+    for summand in sorted(expand(polynomial).as_ordered_terms(), key=Expr.could_extract_minus_sign):
+        coefficient, monomial = summand.as_coeff_Mul()
+        both = written(abs(coefficient), decimal), as_written(monomial)
+        part = times(side for side in both if side is not ONE)
+        parts.append(part if coefficient > 0 else Minus(part))
+    return plus(parts)
 
 
 def has_decimals(expr: Expr) -> bool:
@@ -65,6 +99,11 @@ class Notebook:
     def __init__(self, model: Assumptions) -> None:
         self.model, self.given = model, ground_facts(model, model.states)
         self.known = {fact.left: fact for fact in reversed(self.given) if is_value(fact)}
+        self.known |= {
+            fact.left: fact
+            for fact in model.facts
+            if isinstance(fact.left, Moment) and not terms(fact.right)
+        }
         self.findings: list[Finding] = []
 
     def begin(self, expr: Expr) -> Calculation:
@@ -117,11 +156,13 @@ class Notebook:
         """The numbers put in, then each part of the line worked out, and then the whole."""
         chain = self.with_numbers(chain)
         line, decimal = chain.result, has_decimals(chain.result)
+        if has_moments(line):
+            raise Stuck
         try:
             value = exact(line)
         except ZeroDivisionError:
             raise Stuck from None
-        if value.atoms(Term) or value.has(Moment):
+        if value.atoms(Term):
             raise Stuck
         if isinstance(line, Plus | Over) and value.is_number:
             chain = self._arithmetic(chain, map_operands(line, lambda p: _part(p, decimal)))

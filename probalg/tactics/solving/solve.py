@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from sympy import Expr
 
 from probalg.errors import LimitError, NotDerivable, RuleError, Undecided
 from probalg.expr.arithmetic import exact
-from probalg.expr.nodes import Term, terms
+from probalg.expr.nodes import Term, operands, terms
+from probalg.expr.quantities import Moment
 from probalg.model.facts import with_states
+from probalg.model.moments import counted, has_moments, opened
 from probalg.rules.calculation import Calculation
 from probalg.rules.numeric import NumberRule, number_step
 from probalg.rules.step import Rule, Swap
 from probalg.rules.working import Chain, Finding, Solved, Working
 from probalg.semantics.facts.exact import Impossible
 from probalg.semantics.facts.knowledge import has_actions
+from probalg.tactics.expectations import written_out
 from probalg.tactics.normal_form import by_cases
 from probalg.tactics.rewriting import rewrite_terms
 from probalg.tactics.solving.letters import Letters
-from probalg.tactics.solving.moves import by_counting
 from probalg.tactics.solving.network import Network
 from probalg.tactics.solving.notebook import Notebook, Stuck, written
 from probalg.tactics.solving.search import Search
@@ -33,7 +36,9 @@ MOST_LETTERS = 3
 def solved(query: Expr, values: Values) -> Working:
     """Raises what `values` does if the query has no one value."""
     value = values(query)
-    for route in (_Solver.by_formulas, _Solver.by_equations):
+    routes: list[Callable[[_Solver, Expr, Expr], Finding]] = [_Solver.by_formulas]
+    routes += [partial(_Solver.by_formulas, moments=False)] * has_moments(query)
+    for route in (*routes, _Solver.by_equations):
         solver = _Solver(values)
         with suppress(Stuck, RuleError):
             last = route(solver, query, value)
@@ -57,24 +62,26 @@ class _Solver:
         self.values, self.model, self.notebook = values, values.model, Notebook(values.model)
         self.search = Search(self.notebook)
 
-    def formula(self, query: Expr) -> Calculation:
+    def formula(self, query: Expr, moments: bool) -> Calculation:
         """The query in terms at fixed states, without actions unless tables take them."""
         work = self.notebook.begin(query)
+        work = work if moments else written_out(work)
         if has_actions(query) and not self.values.acts_on_tables:
-            work = self.values.identified(query)
+            work = self.values.identified(written_out(work))
         work = by_cases(work)
         return rewrite_terms(work, Rule.SET_ALGEBRA, lambda term: with_states(term, self.model))
 
-    def by_formulas(self, query: Expr, value: Expr) -> Finding:
-        work, knowledge = self.formula(query), self.values.knowledge
+    def by_formulas(self, query: Expr, value: Expr, moments: bool = True) -> Finding:
+        work, knowledge = self.formula(query, moments), self.values.knowledge
         for symbol in () if knowledge.is_tabular else knowledge.systems[0].numbers.values:
             if symbol in knowledge.problem.symbols:
                 Letters(self.search, work.result).solve_for(symbol)
         for _ in range(MOST_LETTERS + 1):
-            for term in terms(work.result):
-                self.find(term)
+            self.find_parts(work.result)
             with suppress(Stuck):
                 return self.last(work)
+            if has_moments(work.result):
+                break
             Letters(self.search, work.result).advance()
         raise Stuck
 
@@ -95,6 +102,21 @@ class _Solver:
                 chain = Chain(work.then(*last.formula.lines), tuple(steps))
         return notebook.worked_out(chain, as_fraction=True)
 
+    def find_parts(self, expr: Expr) -> None:
+        if isinstance(expr, Term):
+            self.find(expr)
+        elif not isinstance(expr, Moment):
+            for operand in operands(expr):
+                self.find_parts(operand)
+        elif not self.notebook.look_up(expr):
+            with suppress(Stuck):
+                self.count(expr)
+                return
+            work = self.notebook.begin(expr)
+            work = work.apply(Rule.EXPECTATION, Swap(expr, opened(expr, self.model)))
+            self.find_parts(work.result)
+            self.notebook.record(work)
+
     def find(self, term: Term) -> None:
         """Write the term's value down, if some formula gives it."""
         for route in self.routes():
@@ -112,14 +134,14 @@ class _Solver:
         else:
             yield from [self.search.find, *network]
 
-    def count(self, term: Term) -> None:
-        if (move := by_counting(term, self.model)) is None:
+    def count(self, expr: Expr) -> None:
+        if (count := counted(expr, self.model)) is None:
             raise Stuck
-        step = number_step(NumberRule.COUNTING, Swap(term, move.formula), self.model)
-        self.notebook.record(Chain(self.notebook.begin(term), (step,)))
+        step = number_step(NumberRule.COUNTING, Swap(expr, count), self.model)
+        self.notebook.record(Chain(self.notebook.begin(expr), (step,)))
 
     def by_equations(self, query: Expr, value: Expr) -> Finding:
-        notebook, work = self.notebook, self.formula(query)
+        notebook, work = self.notebook, self.formula(query, moments=False)
         try:
             system, *others = self.values.knowledge.systems
         except LimitError:

@@ -8,14 +8,21 @@ from dataclasses import replace
 from sympy import Expr
 
 from probalg.errors import LimitError, NotDerivable, Undecided
-from probalg.expr.nodes import Term
+from probalg.expr.arithmetic import exact
+from probalg.expr.nodes import Term, Total, map_operands, walk
+from probalg.expr.quantities import Moment
 from probalg.model.assumptions import Assumptions
+from probalg.model.moments import counted, opened
 from probalg.rules.calculation import Calculation
+from probalg.rules.working import Chain
 from probalg.semantics.facts.exact import Impossible
 from probalg.semantics.facts.knowledge import Knowledge, Open, has_actions
 from probalg.semantics.facts.problem import Problem
 from probalg.tactics.allowed import Allowed
 from probalg.tactics.derive import derived
+from probalg.tactics.normal_form import by_cases
+from probalg.tactics.rewriting import work_out_terms
+from probalg.tactics.solving.notebook import Notebook
 
 
 class Values:
@@ -32,20 +39,65 @@ class Values:
         return bool(self.model.graph and self.knowledge.is_tabular)
 
     def __call__(self, query: Expr) -> Expr:
-        if not has_actions(query) or self.acts_on_tables:
-            return self.knowledge.value(query)
-        formula = self.identified(query).result
+        if any(isinstance(node, Moment) and node.head == "Corr" for node in walk(query)):
+            return self._with_roots(query)
+        formula = self._in_terms(query)
+        needs_identifying = has_actions(formula) and not self.acts_on_tables
+        if needs_identifying:
+            work = self.identified(Calculation(formula, self.model))
+            formula = Notebook(self.model).put_in(Chain(work), has_actions).result
         try:
             return self.knowledge.value(formula)
         except Impossible as error:
+            if not needs_identifying:
+                raise
             raise Undecided(f"the facts do not give {query} by its formula: {error}") from None
         except NotDerivable as error:
             evidence: Open = replace(error.evidence, query=query)
             raise NotDerivable(evidence.reason, evidence) from None
 
-    def identified(self, query: Expr) -> Calculation:
+    def _in_terms(self, expr: Expr) -> Expr:
+        """Without moments, and with what can be counted as numbers."""
+        if (count := counted(expr, self.model)) is not None:
+            return count
+        if isinstance(expr, Moment):
+            return self._in_terms(opened(expr, self.model))
+        return map_operands(expr, self._in_terms)
+
+    def _with_roots(self, query: Expr) -> Expr:
+        """A square root is no rational function, so each part is evaluated by itself."""
+
+        def parts(expr: Expr) -> Expr:
+            if isinstance(expr, Moment) and expr.head == "Corr":
+                return parts(opened(expr, self.model))
+            if not isinstance(expr, Term | Moment | Total):
+                return map_operands(expr, parts)
+            return self(expr) if not isinstance(expr, Total) else parts(written_sum(expr))
+
+        def written_sum(expr: Total) -> Expr:
+            if (cases := by_cases(Calculation(expr, self.model)).result) == expr:
+                raise Undecided(f"{expr} cannot be written out")
+            return cases
+
         try:
-            return derived(Calculation(query, self.model), Allowed(self.model, observed=True))
+            return exact(parts(query))
+        except ZeroDivisionError:
+            raise Impossible(f"{query} has no value: it divides by 0") from None
+        except NotDerivable as error:
+            raise Undecided(f"no value for {query} was found: {error}") from None
+
+    def identified(self, work: Calculation) -> Calculation:
+        """The calculation carried on until no action is left, but those that facts speak of."""
+        allowed, notebook = Allowed(self.model, observed=True), Notebook(self.model)
+
+        def observed(term: Term) -> Calculation:
+            start = Calculation(term, self.model)
+            return start if notebook.look_up(term) else derived(start, allowed)
+
+        try:
+            if any(has_actions(*fact) for fact in notebook.given):
+                return work_out_terms(by_cases(work), observed)
+            return derived(work, allowed)
         except NotDerivable as error:
             if self._is_ordinary():
                 raise

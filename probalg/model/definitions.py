@@ -1,0 +1,100 @@
+"""Variables that are computed from others."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sympy import Expr
+
+from probalg.errors import ModelError
+from probalg.expr.names import name_text
+from probalg.expr.nodes import plus
+from probalg.expr.quantities import Computed, inputs, is_condition
+from probalg.expr.scope import variables_in
+from probalg.model.assumptions import Assumptions
+from probalg.model.graph import Graph
+
+
+def sources(variables: Iterable[str], model: Assumptions) -> tuple[str, ...]:
+    """The variables, with each computed one replaced by those that it comes from."""
+    found: dict[str, bool] = {}
+    todo = list(variables)[::-1]
+    while todo:
+        if (variable := todo.pop()) not in found:
+            formula = definition(variable, model)
+            found[variable] = formula is None
+            todo += reversed(inputs(formula)) if formula is not None else ()
+    return tuple(variable for variable, is_source in found.items() if is_source)
+
+
+def definition(variable: str, model: Assumptions) -> Expr | None:
+    return variable.formula if isinstance(variable, Computed) else model.definitions.get(variable)
+
+
+def check_declared(variables: Iterable[str], model: Assumptions) -> None:
+    for variable in sources(variables, model):
+        if variable not in model.states:
+            name = name_text(variable)
+            raise ModelError(f"declare the states of {name}, as in `{name} in {{0, 1, 2}}`")
+
+
+def defining(model: Assumptions, variable: str, formula: Expr) -> Assumptions:
+    """The model with one more computed variable, which is an event if the formula is one."""
+    if variable in model.definitions:
+        return model
+    events, graph = dict(model.events), model.graph
+    if is_condition(formula):
+        states, events[variable] = ("true", "false"), "true"
+    else:
+        from probalg.model.outcomes import computed_states
+
+        check_declared(inputs(formula), model)
+        states = computed_states(formula, model)
+    if graph:
+        arrows = [(source, variable) for source in inputs(formula)]
+        if variable in graph.position and (
+            graph.siblings[graph.position[variable]]
+            or not set(graph.parents_of[variable]) <= set(inputs(formula))
+        ):
+            raise ModelError(f"{name_text(variable)} is defined by `:=`, so it has no other cause")
+        graph = Graph(
+            [*graph.nodes, variable], [*graph.edges, *arrows], graph.confounded, graph.latent
+        )
+    return replace(
+        model,
+        variables=tuple(dict.fromkeys([*model.variables, variable])),
+        graph=graph,
+        states={**model.states, variable: states},
+        events=events,
+        definitions={**model.definitions, variable: formula},
+    )
+
+
+def without_definitions(model: Assumptions, mentioned: Iterable[str]) -> Assumptions:
+    """The model for a question about formulas. Raises ModelError if a definition bears on it.
+
+    A computed variable is not a free one, and only the calls for numbers can tell the difference.
+    """
+    computed, graph = model.definitions, model.graph
+    bearing = [*mentioned, *(v for statement in model.statements for v in statement.variables)]
+    bearing += [v for equation in model.hypotheses for v in variables_in(plus(equation))]
+    bearing += [a for a, b in graph.edges if b not in computed] if graph else []
+    for variable in bearing:
+        if variable in computed:
+            subject = variable if isinstance(variable, Computed) else name_text(variable)
+            raise ModelError(
+                f"{subject} is computed from other variables, and formulas are not derived or "
+                "compared with such variables: use `solve`, `evaluate` or `independent`"
+            )
+    if graph:
+        nodes = [node for node in graph.nodes if node not in computed]
+        edges = [edge for edge in graph.edges if edge[1] not in computed]
+        graph = Graph(nodes, edges, graph.confounded, [v for v in graph.latent if v in nodes])
+    return replace(
+        model,
+        variables=tuple(variable for variable in model.variables if variable not in computed),
+        graph=graph,
+        states={v: states for v, states in model.states.items() if v not in computed},
+        events={v: true for v, true in model.events.items() if v not in computed},
+        facts=tuple(f for f in model.facts if computed.keys().isdisjoint(variables_in(plus(f)))),
+        definitions={},
+    )
