@@ -22,6 +22,7 @@ from probalg.model.definitions import check_declared, sources
 from probalg.model.facts import cases, open_values, table_facts
 from probalg.model.moments import in_terms
 from probalg.syntax import read
+from probalg.syntax.shortcuts import assignments
 
 if TYPE_CHECKING:
     from probalg.api.solutions import Solution
@@ -38,6 +39,11 @@ def evaluate(query: ExprLike, model: ModelLike = None) -> Any:
     1/6
     """
     source = assumptions_of(model)
+    if len(source.tables) == len(source.variables) and (term := assignments(query, source)):
+        from probalg.semantics.networks import network_of
+
+        if (value := network_of(source).probability(term)) is not None:
+            return value
     expr, assumptions = _read(query, source)
     names = open_values([expr])
     cells = values_of(expr, names, assumptions, source)

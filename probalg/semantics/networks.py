@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
+from math import prod
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,14 +14,20 @@ from sympy import Expr, Float
 
 from probalg.errors import ModelError
 from probalg.expr.events import Is
+from probalg.expr.nodes import Term
 from probalg.model.assumptions import Assumptions
 from probalg.semantics.distributions import Distribution
 from probalg.semantics.evaluation import Evaluator
-from probalg.semantics.layouts import Family
+from probalg.semantics.layouts import Family, linked
 from probalg.semantics.numbers import Cells, Floats, Numbers
-from probalg.semantics.tables import Work
+from probalg.semantics.tables import Algebra, Table, Work
 
-MOST_OPERATIONS = 3_000_000_000
+MOST_OPERATIONS = 2_000_000_000
+
+# No partial sum exceeds 1, so what underflows on the way to a larger result does not count.
+_SAFE = 1e-250
+_MOST_AT_ONCE, _FEW_CELLS = 24, 512
+_ALL = slice(None)
 
 
 class Scaled(Numbers):
@@ -64,15 +73,82 @@ def _number(cell: list[float]) -> float | Expr:
     return float(value) if abs(cell[1]) < 1000 else value
 
 
+class _Einsum(Algebra):
+    """Plain floats without holes, which numpy multiplies and sums in one call."""
+
+    def contract(self, tables: Sequence[Table], summed: Sequence[int] = ()) -> Table:
+        if len(tables) <= _MOST_AT_ONCE and prod(self.sizes) <= _FEW_CELLS:
+            return self._at_once(tables, summed)
+        return super().contract(tables, summed)
+
+    def eliminated(self, bucket: list[Table], axis: int) -> Table:
+        while len(bucket) > _MOST_AT_ONCE:
+            bucket = [*bucket[_MOST_AT_ONCE:], self._at_once(bucket[:_MOST_AT_ONCE], ())]
+        return self._at_once(bucket, (axis,))
+
+    def _at_once(self, tables: Sequence[Table], summed: Sequence[int]) -> Table:
+        labels: dict[int, int] = {}
+        operands: list[Any] = []
+        for axes, cells, _ in tables:
+            operands += cells, [*(labels.setdefault(a, len(labels) + 1) for a in axes), 0]
+        kept = sorted(labels.keys() - set(summed))
+        return Table(tuple(kept), np.einsum(*operands, [*map(labels.__getitem__, kept), 0]))
+
+
 class Network:
     def __init__(self, model: Assumptions) -> None:
-        self.states, self.tables = model.states, model.tables
+        assert model.graph
+        self.graph, self.states, self.tables = model.graph, model.states, model.tables
         self.distribution = cache(self._distribution)
+        self.table = cache(self._table)
+
+    def _table(self, variable: str) -> tuple[tuple[str, ...], Cells, bool]:
+        """Its variables, its cells, and whether one of them is 0."""
+        parents, cells = self.tables[variable]
+        shape = [len(self.states[name]) for name in (*parents, variable)]
+        return (*parents, variable), np.array(cells).reshape(*shape, 1), 0 in cells
+
+    def probability(self, term: Term) -> float | None:
+        """A short way to P(X=x | states of others), with one contraction for both of its parts.
+
+        None if the term is of another kind, or if the result may have underflowed.
+        """
+        events = cast("tuple[Is, ...]", term.events)
+        seen = {name: self.states[name].index(str(state)) for name, state in events}
+        if len(term.target) > 1 or len(seen) < len(events):
+            return None
+        graph, asked = self.graph, events[0].variable
+        state, above = seen.pop(asked), graph.ancestors(graph.mask(seen) | graph.mask([asked]))
+        summed = above & ~graph.mask(seen)
+        near = linked(graph, graph.mask([asked]), summed, above)
+        # The other tables cancel, unless they make the evidence impossible.
+        if zeros := graph.mask(v for v in graph.names(above & ~near) if self.table(v)[2]):
+            near |= linked(graph, zeros, summed, above)
+        joint = self._joint(graph.names(near), seen, asked)
+        if joint[state] > _SAFE:
+            return joint[state] / sum(joint)
+        smallest = (float(c[c > 0].min()) for _, c, _ in map(self.table, graph.names(near)))
+        return 0.0 if any(joint) and prod(smallest) > _SAFE else None
+
+    def _joint(self, heads: Sequence[str], seen: Mapping[str, int], asked: str) -> list[float]:
+        algebra = _Einsum(Floats(), Work(MOST_OPERATIONS))
+        axes, tables = {asked: algebra.axis(len(self.states[asked]))}, []
+        for variables, cells, _ in map(self.table, heads):
+            own = []
+            for variable in variables:
+                if variable not in seen:
+                    if variable not in axes:
+                        axes[variable] = algebra.axis(len(self.states[variable]))
+                    own.append(axes[variable])
+            if len(own) < len(variables):
+                cells = cells[tuple([seen.get(variable, _ALL) for variable in variables])]
+            tables.append(Table(tuple(own), cells))
+        joint: list[float] = algebra.contract(tables, range(1, len(axes))).cells.ravel().tolist()
+        return joint
 
     def _distribution(self, scaled: bool) -> Distribution:
         def cells(family: Family) -> Cells:
-            shape = [len(self.states[variable]) for variable in family.variables]
-            floats = np.array(self.tables[family.heads[0]].cells).reshape(*shape, 1)
+            floats = self.table(family.heads[0])[1]
             return Scaled().scaled(floats) if scaled else floats
 
         families = [Family((name,), table.parents) for name, table in self.tables.items()]

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from math import prod
+from math import log10, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from probalg.errors import LimitError
 from probalg.semantics.numbers import Cells, Numbers
+from probalg.semantics.ordering import elimination_order
 
 MOST_OPERATIONS = 20_000_000
+MOST_CELLS = 50_000_000
 # Handling a table costs as much as this many cells, however small it is.
 _OVERHEAD = 300
 
@@ -40,12 +41,19 @@ class Work:
     def __init__(self, most: int = MOST_OPERATIONS) -> None:
         self.most, self.done = most, 0
 
-    def charge(self, operations: int) -> None:
+    def charge(self, operations: int, widest: int = 0) -> None:
+        """`widest` is the size of the largest table that they need, if that is known."""
         self.done += operations
-        if self.done > self.most:
+        if self.done > self.most or widest > MOST_CELLS:
+            size = f"{widest:,}" if widest < 10**15 else f"about 10^{round(log10(widest))}"
+            excess = f"a table of {size} entries, where the limit is {MOST_CELLS:,}"
+            if widest <= MOST_CELLS:
+                excess = f"more than {self.most:,} operations"
             raise LimitError(
                 f"evaluating this would take more than {self.most:,} operations: "
                 "too many variables are tied together in one sum or table"
+                + f", and the largest would have {size} entries"
+                * (widest > 0)
             )
 
 
@@ -146,7 +154,7 @@ class Algebra:
             file(table)
         for axis, bucket in zip(order, buckets, strict=False):
             if bucket:
-                file(self._summed(self._product(bucket), axis))
+                file(self.eliminated(bucket, axis))
             else:
                 file(Table((), self.numbers.of(self.sizes[axis])))
             bucket.clear()
@@ -157,37 +165,18 @@ class Algebra:
             return Table((), self.numbers.of(1))
         return reduce(self.times, sorted(tables, key=lambda table: table.cells.size))
 
-    def _summed(self, table: Table, axis: int) -> Table:
+    def eliminated(self, bucket: list[Table], axis: int) -> Table:
+        table = self._product(bucket)
         at = table.axes.index(axis)
         holes = None if table.holes is None else table.holes.max(at)
         rest = table.axes[:at] + table.axes[at + 1 :]
         return Table(rest, self.numbers.total(table.cells, (at,)), holes)
 
     def _elimination_order(self, tables: Sequence[Table], summed: Sequence[int]) -> list[int]:
-        """Always the axis whose table is smallest next. The whole contraction is charged here."""
-        near = {axis: {axis} for axis in summed}
-        kept = set()
-        for table in tables:
-            for axis in table.axes:
-                if axis in near:
-                    near[axis].update(table.axes)
-                else:
-                    kept.add(axis)
+        """The whole contraction is charged here."""
+        scopes = [table.axes for table in tables]
+        kept = {axis for scope in scopes for axis in scope}.difference(summed)
         self.charge(2 * self._count(kept), len(tables) + len(summed))
-        cells = {axis: self._count(others) for axis, others in near.items()}
-        queue, order = sorted((count, axis) for axis, count in cells.items()), []
-        while queue:
-            count, axis = heapq.heappop(queue)
-            if cells.get(axis) != count:
-                continue
-            self.charge(3 * cells.pop(axis), 0)
-            order.append(axis)
-            joined = near.pop(axis) - {axis}
-            for other in joined:
-                if other in near:
-                    gained = self._count(joined - near[other])
-                    cells[other] = cells[other] // self.sizes[axis] * gained
-                    near[other] |= joined
-                    near[other].remove(axis)
-                    heapq.heappush(queue, (cells[other], other))
+        cells, order = elimination_order(scopes, summed, self.sizes)
+        self.work.charge(3 * sum(cells) * self.numbers.cost, max(cells, default=0))
         return order

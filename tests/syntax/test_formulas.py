@@ -123,7 +123,7 @@ q(z)  =>  not a probability
 1 - ~P(A)  =>  works on events
 P(A)^0.5  =>  whole number
 \log P(A)  =>  functions
-E_x[X]  =>  without a subscript
+E_{x}[X]  =>  without a subscript
 P(S=<10)  =>  needs quotes
 \input{notes}  =>  \input
 P(A + B)  =>  added or subtracted
