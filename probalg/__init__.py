@@ -45,9 +45,14 @@ if TYPE_CHECKING:
     from probalg.grading.grades import Grade, Incorrect, Validation
     from probalg.grading.mistakes import Mistake
     from probalg.grading.question import Question
+    from probalg.grading.report import Finding, Report
+    from probalg.grading.working import check
 
 # These are imported on first use, so that a program that only derives does not load them.
 _LATE = {
+    "Finding": "grading.report",
+    "Report": "grading.report",
+    "check": "grading.working",
     "Grade": "grading.grades",
     "Incorrect": "grading.grades",
     "Mistake": "grading.mistakes",
@@ -75,6 +80,7 @@ __all__ = [
     "Derivation",
     "Distribution",
     "Factorization",
+    "Finding",
     "Grade",
     "Incorrect",
     "LimitError",
@@ -88,6 +94,7 @@ __all__ = [
     "ParseError",
     "ProbalgError",
     "Question",
+    "Report",
     "Rule",
     "RuleError",
     "Step",
@@ -97,6 +104,7 @@ __all__ = [
     "back_door_sets",
     "begin",
     "build_network",
+    "check",
     "cpdag",
     "derive",
     "eliminate",

@@ -5,11 +5,11 @@ import sys
 
 import click
 
-from probalg.cli import adjustment, algebra, graphs
+from probalg.cli import adjustment, algebra, checking, graphs
 
 
 @click.group(
-    commands=[*algebra.COMMANDS, *adjustment.COMMANDS, *graphs.COMMANDS],
+    commands=[*algebra.COMMANDS, *adjustment.COMMANDS, *graphs.COMMANDS, *checking.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="probalg")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from probalg.api.verdicts import Distribution
 from probalg.errors import ProbalgError, Undecided
-from probalg.grading.mistakes import Mistake, Note, plain
+from probalg.grading.mistakes import Mistake, Note, first_line, plain
 from probalg.render import Printable, Style
 from probalg.render.document import Block, Paragraph, Text
 
@@ -41,6 +41,7 @@ class Mark(NamedTuple):
 
 
 CORRECT = Mark(Status.CORRECT)
+UNPROVED = Mark(Status.UNDECIDED, Note("neither a proof nor a counterexample was found."))
 
 
 def wrong(words: Text, mistake: Mistake | None = None) -> Mark:
@@ -143,8 +144,12 @@ class Grade(Printable):
         return self.status is Status.CORRECT
 
     def blocks(self, style: Style) -> Sequence[Block]:
+        words = self._note.words
         return [
-            Paragraph(self._note.words, lead=_LEADS[self.status]),
+            Paragraph(
+                first_line(words) if self.status is Status.INVALID else words,
+                lead=_LEADS[self.status],
+            ),
             *(self.counterexample.blocks(style) if self.counterexample else ()),
             *(Paragraph((label, " ", echo.shown)) for label, echo in self._echoes),
         ]

@@ -11,3 +11,4 @@ MOST_TERMS_IN_WORKING = 1_000
 
 # Past this, no proof is searched for, and what evaluation cannot settle is undecided.
 MOST_TERMS_TO_PROVE = 60
+MOST_DIGITS_OF_A_VALUE = 4_000  # of arithmetic, once it is multiplied out

@@ -84,6 +84,11 @@ def plain(words: Text) -> str:
     return Notation(Style()).text(words)
 
 
+def first_line(error: object) -> str:
+    """An error's message without the caret under the text, which only a fixed font can show."""
+    return str(error).partition("\n")[0]
+
+
 def checked_credit(credit: Mapping[str, float]) -> dict[Mistake, float]:
     """
     >>> checked_credit({"missing_sum": 0.5})

@@ -26,6 +26,15 @@ from probalg.syntax.limits import check
 KINDS = {
     "formula": ("formulas", "FormulaQuestion"),
     "proportional": ("formulas", "ProportionQuestion"),
+    "number": ("numbers", "NumberQuestion"),
+    "parameters": ("numbers", "CountQuestion"),
+    "independence": ("verdicts", "VerdictQuestion"),
+    "markov-blanket": ("sets", "BlanketQuestion"),
+    "separating-set": ("sets", "SeparatorQuestion"),
+    "back-door-set": ("sets", "BackDoorQuestion"),
+    "graph": ("graphs", "GraphQuestion"),
+    "equivalent-graph": ("graphs", "EquivalentGraphQuestion"),
+    "proof": ("proofs", "ProofQuestion"),
 }
 
 _NOT = r"(can ?not|can['’]?t|could ?not)"
@@ -69,15 +78,20 @@ class Question(Printable):
         credit: Mapping[str, float] | None = None,
         may_be_impossible: bool = False,
     ) -> None:
-        options = {"using": using, "form": form, "order": order, "answer": answer}
-        options |= {"decimals": decimals, "digits": digits, "rules": rules, "leaps": leaps}  # type: ignore[dict-item]
+        options: dict[str, object] = {
+            "using": using,
+            "form": form,
+            "order": order,
+            "answer": answer,
+        }
+        options |= {"decimals": decimals, "digits": digits, "rules": rules, "leaps": leaps}
         self._ask, self._credit = ask, checked_credit(credit or {})
         self._kind = _made(ask, query, assumptions_of(model), options)
         if may_be_impossible and not self._kind.impossible:
             raise ModelError(f'a question with ask="{ask}" always has an answer')
         if self._kind.refusal and not may_be_impossible:
             raise self._kind.refusal
-        self._may_be_impossible = may_be_impossible
+        self._kind.refusal_is_offered = may_be_impossible
 
     @property
     def ask(self) -> str:
@@ -95,7 +109,7 @@ class Question(Printable):
     @property
     def _task(self) -> Text:
         offer = f' If that is not possible, answer "{self._kind.impossible}".'
-        return self._kind.task, offer * self._may_be_impossible
+        return self._kind.task, offer * self._kind.refusal_is_offered
 
     @property
     def solution(self) -> Printable:

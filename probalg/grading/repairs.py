@@ -58,7 +58,7 @@ class Attempt(Editor):
         super().__init__(answer, scope_with({}, [*self.stray, *reversed(self.asked)]))
 
 
-def _seen(term: Term) -> Term:
+def as_seen(term: Term) -> Term:
     return Term(term.target, (e.event if isinstance(e, Do) else e for e in term.given))
 
 
@@ -68,7 +68,7 @@ def seeing_for_doing(attempt: Attempt) -> Iterator[Repair]:
         return
     forced = variables_of(actions)
     words = "This treats setting ", names(forced), " like observing it, and here they differ."
-    yield Repair(Mistake.SEEING_FOR_DOING, attempt.expr, words, map_terms(attempt.goal, _seen))
+    yield Repair(Mistake.SEEING_FOR_DOING, attempt.expr, words, map_terms(attempt.goal, as_seen))
 
     def done(term: Term, scope: Scope) -> Iterator[tuple[str, Expr]]:
         for event in term.given:
@@ -79,7 +79,7 @@ def seeing_for_doing(attempt: Attempt) -> Iterator[Repair]:
         yield Repair(Mistake.SEEING_FOR_DOING, new, (words, " Look at ", term, "."))
 
 
-def _reversals(term: Term) -> Iterator[tuple[tuple[str, ...], Term]]:
+def reversals(term: Term) -> Iterator[tuple[tuple[str, ...], Term]]:
     singles = [(event,) for event in term.observed] if term.observed[1:] else []
     for moved in (term.observed, *singles) if term.observed else ():
         yield variables_of(moved), Term(moved, term.target + without(term.given, moved))
@@ -88,10 +88,10 @@ def _reversals(term: Term) -> Iterator[tuple[tuple[str, ...], Term]]:
 def reversed_conditional(attempt: Attempt) -> Iterator[Repair]:
     advice = " What stands before the bar and what stands behind it cannot be exchanged."
     if isinstance(goal := attempt.goal, Term):
-        for _, other in _reversals(goal):
+        for _, other in reversals(goal):
             words = "This is ", other, ", not ", goal, ".", advice
             yield Repair(Mistake.REVERSED_CONDITIONAL, attempt.expr, words, other)
-    for new, term, _ in attempt.at_terms(lambda term, _: _reversals(term)):
+    for new, term, _ in attempt.at_terms(lambda term, _: reversals(term)):
         yield Repair(Mistake.REVERSED_CONDITIONAL, new, (term, " is the wrong way round.", advice))
 
 
@@ -208,7 +208,7 @@ def missing_brackets(attempt: Attempt) -> Iterator[Repair]:
 
 def conditional_for_joint(attempt: Attempt) -> Iterator[Repair]:
     def joined(term: Term, scope: Scope) -> Iterator[tuple[tuple[str, ...], Expr]]:
-        for key, other in _reversals(term):
+        for key, other in reversals(term):
             yield key, Term(term.target + other.target, without(term.given, other.target))
 
     for new, term, _ in attempt.at_terms(joined):

@@ -35,6 +35,7 @@ class Kind(ABC, Generic[Answer]):
 
     # What a student says when there is no right answer, for the kinds where that can be.
     impossible: ClassVar[str] = ""
+    refusal_is_offered = False
     longest: ClassVar[int] = LONGEST_ANSWER
 
     def text_of(self, answer: object) -> str:

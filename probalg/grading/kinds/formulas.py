@@ -17,10 +17,10 @@ from probalg.expr.scope import free_atoms, substitute
 from probalg.grading import limits
 from probalg.grading.comparing import bulk, equal, is_same, normalized, read_beside
 from probalg.grading.diagnosis import Discrepancy
-from probalg.grading.grades import CORRECT, Echo, Mark, Status, wrong, wrong_form
+from probalg.grading.grades import CORRECT, UNPROVED, Echo, Mark, Status, wrong, wrong_form
 from probalg.grading.kinds import forms
 from probalg.grading.kinds.base import Kind, Stated
-from probalg.grading.mistakes import Mistake, Note, plain
+from probalg.grading.mistakes import Mistake, plain
 from probalg.model.assumptions import Assumptions
 from probalg.render.document import Formula, Text, names
 from probalg.rules.calculation import Calculation
@@ -45,7 +45,6 @@ _NOTHING_SIMPLIFIES = re.compile(
     r"( is possible)?|already (in )?(its |the )?simpl(est|ified)( form)?)\W*",
     re.IGNORECASE,
 )
-UNPROVED = Mark(Status.UNDECIDED, Note("neither a proof nor a counterexample was found."))
 
 
 class Written(NamedTuple):

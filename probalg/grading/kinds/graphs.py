@@ -1,0 +1,150 @@
+"""Questions whose answer is a graph."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from probalg.api.arguments import listed
+from probalg.api.derivations import Factorization
+from probalg.api.expressions import ExprLike
+from probalg.api.graphs.solutions import respelled
+from probalg.api.models import assumptions_of, graph_of
+from probalg.errors import ModelError, NotDerivable, ParseError
+from probalg.expr.events import Is
+from probalg.expr.names import name_text
+from probalg.expr.nodes import Term, times
+from probalg.grading.comparing import equal
+from probalg.grading.conditions import why_not
+from probalg.grading.grades import CORRECT, UNPROVED, Echo, Mark, wrong, wrong_form
+from probalg.grading.kinds import forms
+from probalg.grading.kinds.base import Kind, Stated
+from probalg.grading.mistakes import Mistake
+from probalg.model import equivalence, imaps
+from probalg.model.assumptions import Assumptions
+from probalg.model.graph import Graph
+from probalg.render.document import Picture, Text, joined, names, path
+from probalg.rules.calculation import Calculation
+from probalg.syntax import read, read_model
+
+_HOW = " Write its arrows as in A -> B <- C; B -> D."
+
+
+def _echo(graph: Graph) -> Echo:
+    alone = [node for i, node in enumerate(graph.nodes) if not graph.adjacent(i)]
+    parts = [*graph.edges, *((node,) for node in alone)]
+    text = "; ".join(" -> ".join(map(name_text, part)) for part in parts)
+    return Echo(text, joined((path(part, "→" * (len(part) - 1)) for part in parts), "; "))
+
+
+class GraphAnswer(Kind[Graph]):
+    """A node that the student leaves out has no arrows."""
+
+    nodes: tuple[str, ...]
+
+    def read(self, text: str) -> tuple[Graph, Echo]:
+        drawn = Graph(self.nodes)
+        if text.strip(" .").lower() not in ("no edges", "no arrows", "empty", "{}"):
+            model = read_model(text)
+            if model.graph is None or model.graph.has_hidden_causes or not model.is_graphical:
+                raise ParseError("expected a graph of plain arrows, such as A -> B <- C; B -> D")
+            drawn = respelled(model.graph, Assumptions(self.nodes, drawn))
+        graph = Graph(self.nodes, drawn.edges)
+        return graph, _echo(graph)
+
+
+class GraphQuestion(GraphAnswer):
+    """The graph of a product of tables, or a smallest network for a joint under the model."""
+
+    def __init__(
+        self, query: ExprLike, assumptions: Assumptions, *, order: str | Iterable[str] | None = None
+    ) -> None:
+        problem = read(assumptions, [query], names=listed(order))
+        (self.query,), self.assumptions = problem.expressions, problem.assumptions
+        self.product, self.order = self.query, None if order is None else problem.names
+        working: list[Factorization] = []
+        if isinstance(self.query, Term):
+            work = forms.best_factorization(Calculation(self.query, self.assumptions), self.order)
+            self.product, working = work.result, [Factorization(work)]
+            how = (" by adding ", names(self.order), " in turn") if self.order else ()
+            rest = (
+                ", each with no parent that it can do without"
+                if how
+                else " with the fewest parameters"
+            )
+            self.task = "Build a Bayesian network for ", self.query, how, rest, ".", _HOW
+        elif order is not None:
+            raise ModelError("`order` goes with a joint probability, such as P(A, B, C)")
+        else:
+            self.task = "Draw the Bayesian network whose tables are ", self.query, ".", _HOW
+        self.graph = imaps.graph_of(self.product)
+        self.nodes, self.model_answer = self.graph.nodes, _echo(self.graph)
+        self.solution = Stated((self.model_answer.shown, "."), (Picture(self.graph), *working))
+
+    def mark(self, answer: Graph) -> Mark:
+        if answer == self.graph:
+            return CORRECT
+        if isinstance(self.query, Term):
+            return self._as_factorization(self.query, answer)
+        own, right = set(answer.edges), set(self.graph.edges)
+        if {frozenset(edge) for edge in own} == {frozenset(edge) for edge in right}:
+            words = "An arrow is reversed: it runs from a condition to the variable before the bar."
+            return wrong(words, Mistake.REVERSED_EDGE)
+        if own < right:
+            return wrong("A condition has no arrow.", Mistake.MISSING_EDGE)
+        if own > right:
+            return wrong("An arrow stands for no condition.", Mistake.EXTRA_EDGE)
+        return wrong("Each variable's parents are the conditions in its factor.")
+
+    def _as_factorization(self, joint: Term, graph: Graph) -> Mark:
+        value = {event.variable: event for event in joint.target if isinstance(event, Is)}
+        product = times(
+            Term([value[node]], (value[parent] for parent in graph.parents_of[node]))
+            for node in graph.nodes
+        )
+        holds = equal(joint, product, self.assumptions)
+        if holds is None:
+            return UNPROVED
+        if holds:
+            flaw = forms.not_factorized(joint, product, self.product, self.order, self.assumptions)
+            return flaw or CORRECT
+        words: Text = "This graph implies an independence that does not follow from the model."
+        model = self.assumptions
+        if model.graph and model.is_graphical:
+            claims = (claim for claim, _ in imaps.is_imap(graph, graph).claims)
+            if claim := next((c for c in claims if not model.implies(c)), None):
+                words = (
+                    "This graph implies ",
+                    claim,
+                    ", which does not follow",
+                    why_not(claim, model),
+                )
+        return wrong(words, Mistake.UNLICENSED_INDEPENDENCE)
+
+
+class EquivalentGraphQuestion(GraphAnswer):
+    """Any other graph with the same independencies as the query, which is a graph."""
+
+    impossible = "no such graph"
+
+    def __init__(self, query: str, assumptions: Assumptions) -> None:
+        if assumptions.variables:
+            raise ModelError("here the query is the graph itself, and there is no other model")
+        self.assumptions = assumptions_of(query)
+        self.graph = graph = graph_of(self.assumptions)
+        self.nodes = graph.nodes
+        self.task = "Give another graph that is Markov equivalent to ", _echo(graph).shown, "."
+        if other := next(islice(equivalence.markov_class(graph), 1, None), None):
+            self.model_answer = _echo(other)
+            words = self.model_answer.shown, " has the same skeleton and the same v-structures."
+            self.solution = Stated(words, (Picture(other),))
+        else:
+            self.refusal = NotDerivable("no other graph has this skeleton and these v-structures")
+
+    def mark(self, answer: Graph) -> Mark:
+        if answer == self.graph:
+            return wrong_form("This is the same graph.", Mistake.RESTATED)
+        if (found := equivalence.difference(answer, self.graph)) is None:
+            return CORRECT
+        holder = "the given graph, but not in yours" if found.in_first else "yours alone"
+        mistake = Mistake.EXTRA_EDGE if found.in_first else Mistake.MISSING_EDGE
+        words = found.statement, f" holds in {holder}."
+        return wrong(words, Mistake.REVERSED_EDGE if found.nodes[2:] else mistake)

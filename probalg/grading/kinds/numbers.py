@@ -1,0 +1,237 @@
+"""Questions whose answer is a number."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from sympy import Expr, Integer, Rational, Symbol, floor
+
+from probalg.api.arguments import listed
+from probalg.api.derivations import Factorization
+from probalg.api.expressions import Count, ExprLike, Parameters
+from probalg.api.models import Model
+from probalg.api.numbers import solve
+from probalg.errors import LimitError, ModelError, NotDerivable, ParseError, ProbalgError, Undecided
+from probalg.expr.arithmetic import as_written
+from probalg.expr.events import Or, variables_of
+from probalg.expr.nodes import Decimal, Minus, Over, Term, map_terms, plus, terms, times
+from probalg.grading import limits
+from probalg.grading.comparing import equal, parameters_in
+from probalg.grading.grades import CORRECT, Echo, Mark, Status, wrong, wrong_form
+from probalg.grading.kinds.base import Kind, Stated
+from probalg.grading.kinds.forms import best_factorization
+from probalg.grading.kinds.formulas import Written, read_written
+from probalg.grading.mistakes import Mistake, Note
+from probalg.grading.repairs import as_seen, reversals
+from probalg.grading.values import exactly, is_arithmetic, is_close, numeral, value_of, valued
+from probalg.model.assumptions import Assumptions
+from probalg.model.orders import cells
+from probalg.render.document import Formula, Text, names
+from probalg.rules.calculation import Calculation
+from probalg.rules.shape import same_shape
+from probalg.syntax import read
+from probalg.tactics.factorize import parameter_counts
+
+_MOST_PLACES = 30
+_ABOUT = re.compile(r"(?i)^\s*(about|approx(imately|\.)?|roughly|~)\s*(?=[-\d.])")
+
+
+class NumberQuestion(Kind[Written]):
+    """The exact value, or any number that rounds as it does to `decimals` or `digits`."""
+
+    impossible = "cannot be determined"
+
+    def __init__(
+        self,
+        query: ExprLike,
+        assumptions: Assumptions,
+        *,
+        decimals: int | None = None,
+        digits: int | None = None,
+    ) -> None:
+        if decimals is not None and digits is not None:
+            raise ModelError("give `decimals` (places) or `digits` (significant ones), not both")
+        for name, count, least in ("decimals", decimals, 0), ("digits", digits, 1):
+            if count is not None and (type(count) is not int or not least <= count <= _MOST_PLACES):
+                raise ModelError(f"`{name}` is a whole number from {least} to {_MOST_PLACES}")
+        self.decimals, self.digits = decimals, digits
+        problem = read(assumptions, [query])
+        self.query, self.assumptions = problem.expressions[0], problem.assumptions
+        self.task = "Find ", self.query, self._precision, "."
+        self.value: Expr | None = None
+        try:
+            self.value = value = value_of(self.query, self.assumptions)
+        except NotDerivable as refusal:
+            self.refusal = refusal
+            return
+        is_rounded = decimals is not None or digits is not None
+        if is_rounded and not value.is_number:
+            raise ModelError(f"the value is {value}, which cannot be rounded")
+        if not is_rounded and (assumptions.tables or (value.is_number and not value.is_Rational)):
+            raise ModelError("this value has to be rounded: give `decimals` or `digits`")
+        shown = self._rounded(value) if is_rounded else as_written(value)
+        self.model_answer = Echo(str(shown), shown)
+        self.solution = Stated((Formula((self.query, "≈" if is_rounded else "=", shown)), "."))
+        with suppress(LimitError, Undecided):
+            self.solution = solve(self.query, Model(self.assumptions))
+
+    @property
+    def _precision(self) -> str:
+        if self.decimals is not None:
+            return f", to {self.decimals} decimal place" + "s" * (self.decimals != 1)
+        if self.digits is not None:
+            return f", to {self.digits} significant digit" + "s" * (self.digits != 1)
+        return " exactly"
+
+    def _places(self, value: Expr) -> int | None:
+        if self.digits is None:
+            return self.decimals
+        places = self.digits
+        while value and abs(value) * Integer(10) ** places >= 10**self.digits:
+            places -= 1
+        while value and abs(value) * Integer(10) ** places < 10 ** (self.digits - 1):
+            places += 1
+        return places
+
+    def _rounded(self, value: Expr) -> Expr:
+        places = self._places(value) or 0
+        whole = int(floor(abs(value) * Integer(10) ** places + Rational(1, 2)))
+        text = str(whole).zfill(places + 1)
+        size = (
+            Decimal(f"{text[:-places]}.{text[-places:]}")
+            if places > 0
+            else Integer(whole * 10**-places)
+        )
+        return Minus(size) if value < 0 and whole else size
+
+    def _matches(self, number: Expr, value: Expr) -> bool:
+        """Whether both round to one number. A tie may go either way."""
+        if not value.is_number or (places := self._places(value)) is None:
+            return bool(number == value)
+        a, b = (x * Integer(10) ** places for x in (number, value))
+        slack = Rational(1, 2)
+        nearest = floor(a + slack), -floor(slack - a)
+        return any(abs(n - b) <= slack for n in nearest) or is_close(a, b, self.assumptions)
+
+    def read(self, text: str) -> tuple[Written, Echo]:
+        written = read_written(
+            _ABOUT.sub("", text), self.query, self.assumptions, limits.MOST_TERMS
+        )
+        known = {p for fact in self.assumptions.facts for side in fact for p in parameters_in(side)}
+        for parameter in parameters_in(written.answer):
+            if parameter not in known.union(parameters_in(self.query)):
+                raise ParseError(f"expected a number, but the question has no {parameter}")
+        return written, Echo(str(written.answer), written.answer)
+
+    def mark(self, answer: Written) -> Mark:
+        given, value = answer.answer, self.value
+        if terms(given) and same_shape(given, answer.query):
+            return wrong_form("This only restates the question.", Mistake.RESTATED)
+        if value is None:
+            return wrong("It does not follow from the given numbers.")
+        worked = valued(given, answer.assumptions) if terms(given) else given
+        if is_arithmetic(worked) and value.is_number:
+            if not (number := exactly(worked)).is_finite:
+                raise ModelError("with the given numbers, this divides by 0")
+            if not self._matches(number, value):
+                return Mark(Status.WRONG, partial(self._diagnosis, given, number))
+        elif terms(worked) or not equal(worked, as_written(value), Assumptions()):
+            return wrong("")
+        if terms(given) or (value.is_number and not _is_one_number(given)):
+            words = "The value is right, but work it out to one number."
+            return wrong_form(words, Mistake.UNEVALUATED)
+        return CORRECT
+
+    def _diagnosis(self, given: Expr, number: Expr) -> Note:
+        value, shown = self.value, numeral(given)
+        assert value is not None
+        if shown and shown.significant > 1 and abs(number - value) < shown.unit:
+            return Note(
+                ("This is close, but find it", self._precision.lstrip(","), "."), Mistake.ROUNDING
+            )
+        if value and self._matches(number / 100, value):
+            return Note(
+                "This is 100 times too large: a percentage needs its %.", Mistake.PERCENTAGE
+            )
+        for mistake, other, words in _confusions(self.query):
+            with suppress(ProbalgError):
+                # Tiny values all round to 0, which says nothing about how it was found.
+                if number and self._matches(number, value_of(other, self.assumptions)):
+                    return Note(("This is the value of ", other, words), mistake)
+        return Note("")
+
+
+def _is_one_number(expr: Expr) -> bool:
+    size = expr.operand if isinstance(expr, Minus) else expr
+    parts = (p.operand if isinstance(p, Minus) else p for p in size.args)
+    return bool(numeral(size)) or (isinstance(size, Over) and all(p.is_Integer for p in parts))
+
+
+def _confusions(query: Expr) -> Iterator[tuple[Mistake, Expr, Text]]:
+    """What is often worked out in the query's place."""
+    if not isinstance(query, Term):
+        return
+    if query.actions:
+        yield Mistake.SEEING_FOR_DOING, map_terms(query, as_seen), ", but seeing is not doing."
+    for _, other in reversals(query):
+        yield Mistake.REVERSED_CONDITIONAL, other, ", which is the wrong way round."
+    if query.observed:
+        joint = Term(query.target + query.observed, query.actions)
+        yield Mistake.MISSING_NORMALIZER, joint, ": it still has to be normalized."
+        prior = Term(query.target, query.actions)
+        yield Mistake.UNLICENSED_INDEPENDENCE, prior, ", as if the conditions did not matter."
+    if query.target[1:]:
+        product = times(Term([event], query.given) for event in query.target)
+        yield Mistake.UNLICENSED_INDEPENDENCE, product, ", as if the events were independent."
+    elif isinstance(union := query.target[0], Or):
+        added = plus(Term([part], query.given) for part in union.parts)
+        yield Mistake.ASSUMED_DISJOINT, added, ", which counts the overlap twice."
+    yield Mistake.LOST_COMPLEMENT, plus([Integer(1), Minus(query)]), ", the opposite event."
+
+
+class CountQuestion(Kind[Expr]):
+    """The free parameters of a product of terms, or of a joint's factorization."""
+
+    def __init__(
+        self, query: ExprLike, assumptions: Assumptions, *, order: str | Iterable[str] | None = None
+    ) -> None:
+        problem = read(assumptions, [query])
+        (asked,), self.assumptions = problem.expressions, problem.assumptions
+        self.product = asked
+        how: Text = ()
+        if isinstance(asked, Term) and asked.target[1:]:
+            chosen = None if order is None else read(self.assumptions, names=listed(order)).names
+            work = best_factorization(Calculation(asked, self.assumptions), chosen)
+            self.product, self.solution = work.result, Factorization(work)
+            how = " once it is factorized", (" in the order ", names(chosen)) if chosen else ()
+        elif order is not None:
+            raise ModelError("`order` goes with a joint probability, such as P(A, B, C)")
+        self.count = Parameters(parameter_counts(self.product, self.assumptions))
+        if self.product is asked:
+            self.solution = Count(self.count)
+        self.variables = variables_of(e for term in terms(asked) for e in term.events)
+        undeclared = [name for name in self.variables if name not in self.assumptions.states]
+        subject = "All variables" if len(undeclared) == len(self.variables) else names(undeclared)
+        binary = (" ", subject, ": two states each.") if undeclared else ()
+        self.task = "How many free parameters does ", asked, " have", how, "?", binary
+        self.model_answer = Echo(str(int(self.count)), int(self.count))
+
+    def read(self, text: str) -> tuple[Expr, Echo]:
+        bare = re.sub(r"(?i)( (free|independent))? (parameters?|numbers?)\W*$", "", text)
+        bare = re.sub(r"(?<=\d),(?=\d{3}\b)", "", bare)
+        answer = read_written(bare, Symbol("count"), Assumptions(), limits.MOST_TERMS).answer
+        if not is_arithmetic(answer):
+            raise ParseError("expected a number")
+        return exactly(answer), Echo(str(answer), answer)
+
+    def mark(self, answer: Expr) -> Mark:
+        if answer == int(self.count):
+            return CORRECT
+        sizes = (cells(variables_of(t.events), self.assumptions) for t in terms(self.product))
+        if answer == sum(sizes):
+            words = "This counts every entry, but each row sums to 1, which fixes its last one."
+            return wrong(words, Mistake.COUNTED_ENTRIES)
+        if answer == cells(self.variables, self.assumptions) - 1:
+            return wrong("This is the count for the full joint table.", Mistake.FULL_JOINT)
+        return wrong("")

@@ -1,0 +1,135 @@
+"""Questions whose answer is a proof."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from probalg.api.derivations import Derivation
+from probalg.api.identities import prove
+from probalg.api.independence import Argument, independent
+from probalg.api.models import Model
+from probalg.errors import ModelError, NotEqual, ParseError, RuleError, Undecided
+from probalg.grading.citations import Permitted, bare_words
+from probalg.grading.grades import Echo, Mark, Status
+from probalg.grading.kinds.base import Kind
+from probalg.grading.limits import LONGEST_WORKING
+from probalg.grading.mistakes import plain
+from probalg.grading.report import Report
+from probalg.grading.rows import Lines
+from probalg.grading.working import Working, checked, read_goal, read_working
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.render import Printable
+from probalg.render.document import Formula, joined
+from probalg.rules.calculation import Calculation
+from probalg.tactics.normal_form import only_joints
+from probalg.tactics.prove import proof
+
+
+class ProofQuestion(Kind[Working]):
+    """The query is an equation or a statement of independence."""
+
+    longest = LONGEST_WORKING
+
+    def __init__(
+        self,
+        query: str,
+        assumptions: Assumptions,
+        *,
+        rules: str | Iterable[str] | None = None,
+        leaps: bool = False,
+        answer: Lines | None = None,
+    ) -> None:
+        self.goal, self.assumptions = read_goal(query, assumptions)
+        self.permitted, self.leaps = Permitted.of(rules), leaps
+        if not self.goal.statement and len(self.goal.sides) != 2:
+            raise ModelError("what is to be proved is an equation `a = b`, or an independence")
+        claim = self.goal.statement or Formula((self.goal.sides[0], "=", self.goal.sides[1]))
+        listed = self.permitted.listed
+        only = (
+            (", using only ", joined([*map(str, listed), "algebra"], ", ", " and "))
+            if listed
+            else ()
+        )
+        self.task = (
+            "Prove ",
+            claim,
+            only,
+            ".",
+            " Take one step a line, and give its reason." * (not leaps),
+        )
+        for text, solution in self._proofs() if answer is None else [(self.text_of(answer), None)]:
+            working, self.model_answer = self.read(text)
+            if (report := self.report(working)).status is Status.CORRECT:
+                self.solution = solution or report
+                return
+            if answer is not None:
+                words = plain(report.mark.explained().words)
+                raise ModelError(f"the given proof is not accepted. {words}")
+        raise Undecided(
+            f"no proof of {plain(claim)} was found that these rules accept and that is more than "
+            "the claim itself; list the `rules`, allow `leaps`, or give a proof with `answer`"
+        )
+
+    def _proofs(self) -> Iterator[tuple[str, Printable]]:
+        model = Model(self.assumptions)
+        if statement := self.goal.statement:
+            if not (verdict := independent(statement, model)):
+                raise NotEqual(verdict.reason, verdict.counterexample)
+            if found := verdict.derivation:
+                yield _as_text(found), found
+            return
+        (left, right), rules = self.goal.sides, self.permitted.rules
+        first = prove(left, right, model, rules=rules)
+        yield _as_text(first), first
+        # A claim that is one of the rules has to be proved from the others.
+        others = [rule for rule in rules if all(step.rule != rule for step in first.steps)]
+        one, other = (only_joints(Calculation(side, self.assumptions)) for side in (left, right))
+        for work in (
+            proof(left, right, self.assumptions, others),
+            _joined(one, other, self.permitted),
+        ):
+            if work:
+                yield _as_text(Derivation(work)), Derivation(work)
+
+    def text_of(self, answer: object) -> str:
+        if isinstance(answer, list | tuple):
+            return "\n".join(map(super().text_of, answer))
+        return super().text_of(answer)
+
+    def read(self, text: str) -> tuple[Working, Echo]:
+        working = read_working(text, self.goal, self.assumptions)
+        lines: list[str] = []
+        for entry, line in working.lines:
+            if isinstance(line, Exception):
+                raise ParseError(f"line {entry.place + 1}: {line}")
+            sign = f"{entry.sign} " * bool(entry.sign and lines)
+            reason = bare_words(entry.reason)
+            lines.append(f"{sign}{line}" + f"  # {reason}" * bool(reason))
+        shown = [(e.sign, " " * bool(e.sign), line) for e, line in working.lines]
+        return working, Echo("\n".join(lines), joined(shown, " "))  # type: ignore[arg-type]
+
+    def report(self, working: Working) -> Report:
+        return checked(working, self.permitted, self.leaps)
+
+    def mark(self, answer: Working) -> Mark:
+        return self.report(answer).mark
+
+
+def _joined(left: Calculation, right: Calculation, permitted: Permitted) -> Calculation | None:
+    middle = proof(left.result, right.result, left.assumptions, permitted.rules)
+    with suppress(RuleError):
+        if middle:
+            return left.then(*middle.lines, *right.reversed().lines).concluded()
+    return None
+
+
+def _as_text(found: Derivation | Argument) -> str:
+    if isinstance(found, Argument):
+        return "\n".join(f"{line.statement}  # {line.reason}" for line in found.steps)
+    lines = [str(found.start)]
+    for step in found.steps:
+        used = [s for s in step.assumes if isinstance(s, Independence) and not s.has_cuts]
+        lines.append(
+            f"= {step.expr}  # {step.rule}" + f": {'; '.join(map(str, used))}" * bool(used)
+        )
+    return "\n".join(lines)

@@ -1,0 +1,185 @@
+"""Questions whose answer is a set of variables. Any set that does the job is right."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Collection
+from dataclasses import replace
+
+from probalg.api.adjustment import back_door_sets
+from probalg.api.expressions import ExprLike
+from probalg.api.graphs.markov import markov_blanket, separating_set
+from probalg.api.graphs.solutions import graph_alone
+from probalg.api.models import Model, graph_of
+from probalg.errors import ModelError, NotDerivable, ParseError
+from probalg.expr.events import variables_of
+from probalg.expr.names import name_text
+from probalg.expr.nodes import terms
+from probalg.grading.grades import CORRECT, Echo, Mark, wrong, wrong_form
+from probalg.grading.kinds.base import Kind
+from probalg.grading.mistakes import Mistake
+from probalg.model import markov
+from probalg.model.adjustment import BackDoor, Fault
+from probalg.model.assumptions import Assumptions
+from probalg.model.trails import open_trail
+from probalg.render.adjustment import flaw_text
+from probalg.render.document import Name, Text, name_set, names
+from probalg.render.separation import trail_formula
+from probalg.syntax import read
+from probalg.syntax.lists import read_list
+
+Names = tuple[str, ...]
+_EMPTY = re.compile(r"(?i)|∅|Ø|\\emptyset|\\varnothing|(the )?empty( set)?|nothing|no variables")
+_BRACKETS = re.compile(r"(?s)(?:\\left)?\\?[{(\[](.*?)(?:\\right)?\\?[})\]]")
+_FAULTS = {
+    Fault.LATENT: Mistake.UNUSABLE_VARIABLE,
+    Fault.MEDIATOR: Mistake.DESCENDANT_OF_ACTION,
+    Fault.DESCENDANT: Mistake.DESCENDANT_OF_ACTION,
+    Fault.LEAVES_OPEN: Mistake.OPEN_PATH,
+    Fault.OPENS: Mistake.OPENED_COLLIDER,
+}
+
+
+def _echo(members: Names) -> Echo:
+    return Echo(f"{{{', '.join(map(name_text, members))}}}", name_set(members))
+
+
+class SetQuestion(Kind[Names]):
+    minimal = False
+    # The variables that the question is about, which cannot be in the set.
+    ends: Names
+
+    def text_of(self, answer: object) -> str:
+        if isinstance(answer, Collection) and not isinstance(answer, str | bytes):
+            return _echo(tuple(sorted(map(super().text_of, answer)))).text
+        return super().text_of(answer)
+
+    def read(self, text: str) -> tuple[Names, Echo]:
+        inner = text.rpartition("=")[2].strip("$. \t\r\n")
+        inner = (found[1] if (found := _BRACKETS.fullmatch(inner)) else inner).strip()
+        is_none = inner.lower() == "none" and inner not in self.assumptions.variables
+        if is_none and self.refusal_is_offered:
+            raise ParseError(f'write {{}} for the empty set, or "{self.impossible}"')
+        listed = () if is_none or _EMPTY.fullmatch(inner) else self._split(inner)
+        members = tuple(dict.fromkeys(read(self.assumptions, names=listed).names))
+        return members, _echo(members)
+
+    def _split(self, text: str) -> Names:
+        if text in self.assumptions.variables:
+            return (text,)
+        parts = read_list(re.sub(r"\s+and\s+|\s*[&\n]\s*", ",", text))
+        if len(parts) == 1 and set(text.split()) <= set(self.assumptions.variables):
+            return tuple(text.split())
+        if not parts:
+            raise ParseError("expected a set of variables, such as {A, B}")
+        return parts
+
+    def mark(self, answer: Names) -> Mark:
+        for name in answer:
+            if name in self.ends or name in graph_of(self.assumptions).latent:
+                cause = "is what the question is about" if name in self.ends else "is not observed"
+                words = Name(name), f" {cause}, so it cannot be in the set."
+                return wrong(words, Mistake.UNUSABLE_VARIABLE)
+        if flaw := self.flaw(answer):
+            return flaw
+        for name in answer if self.minimal else ():
+            if not self.flaw(tuple(other for other in answer if other != name)):
+                return wrong_form("The set works, but so does a part of it.", Mistake.NOT_MINIMAL)
+        return CORRECT
+
+    @abstractmethod
+    def flaw(self, members: Names) -> Mark | None: ...
+
+    def _article(self, form: str | None) -> str:
+        if form not in (None, "minimal"):
+            raise ModelError(f'for a set, `form` can only be "minimal", not {form!r}')
+        self.minimal = form is not None
+        return "a minimal" if self.minimal else "a"
+
+
+class BlanketQuestion(SetQuestion):
+    def __init__(self, query: str, assumptions: Assumptions) -> None:
+        self.assumptions = graph_alone(Model(assumptions))
+        self.ends = read(self.assumptions, names=[query]).names
+        self.blanket = markov.markov_blanket(graph_of(self.assumptions), self.ends[0])
+        self.task = "Give the Markov blanket of ", Name(self.ends[0]), "."
+        self.solution = markov_blanket(self.ends[0], Model(self.assumptions))
+        self.model_answer = _echo(self.blanket.members)
+
+    def flaw(self, members: Names) -> Mark | None:
+        missing = set(self.blanket.members).difference(members)
+        if missing and missing <= set(self.blanket.coparents):
+            words: Text = "Observing a child opens the path to its other parents."
+            return wrong(words, Mistake.MISSING_COPARENT)
+        if missing:
+            words = "This does not screen ", Name(self.ends[0]), " off from all other variables."
+            return wrong(words, Mistake.MISSING_VARIABLE)
+        if len(members) > len(self.blanket.members):
+            words = "This screens it off, but the blanket is the smallest set that does."
+            return wrong(words, Mistake.EXTRA_VARIABLE)
+        return None
+
+
+class SeparatorQuestion(SetQuestion):
+    """The query is the statement that is to hold once the set is added to its conditions."""
+
+    impossible = "no such set"
+
+    def __init__(self, query: str, assumptions: Assumptions, *, form: str | None = None) -> None:
+        problem = read(graph_alone(Model(assumptions)), statements=[query])
+        (self.statement,), self.assumptions = problem.statements, problem.assumptions
+        left, right, given = self.statement.left, self.statement.right, self.statement.observed
+        self.ends = left + right
+        beside = (" that, together with ", names(given), ",") if given else " that"
+        sides = names(left), " from ", names(right)
+        self.task = (
+            f"Give {self._article(form)} set of variables",
+            beside,
+            " d-separates ",
+            sides,
+            ".",
+        )
+        found = markov.smallest_separator(graph_of(self.assumptions), left, right, given)
+        if found is None:
+            self.refusal = NotDerivable(f"no set of observed variables makes {self.statement} hold")
+        else:
+            self.solution = separating_set(left, right, Model(self.assumptions), given=given)
+            self.model_answer = _echo(found)
+
+    def mark(self, answer: Names) -> Mark:
+        return super().mark(tuple(name for name in answer if name not in self.statement.observed))
+
+    def flaw(self, members: Names) -> Mark | None:
+        claim = replace(self.statement, given=self.statement.given + members)
+        if (trail := open_trail(graph_of(self.assumptions), claim)) is None:
+            return None
+        for junction in trail.junctions:
+            opener = (junction.descent or junction.nodes[1:2])[-1]
+            if opener in members:
+                words: Text = "Observing ", Name(opener), " opens ", trail_formula(trail), "."
+                return wrong(words, Mistake.OPENED_COLLIDER)
+        return wrong(("The path ", trail_formula(trail), " is still open."), Mistake.OPEN_PATH)
+
+
+class BackDoorQuestion(SetQuestion):
+    impossible = "no such set"
+
+    def __init__(
+        self, query: ExprLike, assumptions: Assumptions, *, form: str | None = None
+    ) -> None:
+        self.solution = found = back_door_sets(query, Model(graph_alone(Model(assumptions))))
+        self.assumptions = found.shown_model()
+        (effect,) = terms(read(self.assumptions, [query]).expressions[0])
+        actions, outcomes = variables_of(effect.actions), variables_of(effect.target)
+        self.criterion = BackDoor(graph_of(self.assumptions), actions, outcomes)
+        self.ends = actions + outcomes
+        wanted = f"Give {self._article(form)} set of variables that meets the back-door criterion"
+        self.task = wanted, " for ", effect, "."
+        if found.sets:
+            self.model_answer = _echo(found.sets[0])
+        else:
+            self.refusal = NotDerivable(f"no set meets the back-door criterion for {effect}")
+
+    def flaw(self, members: Names) -> Mark | None:
+        if (flaw := self.criterion.flaw(members)) is None:
+            return None
+        return wrong(("The criterion fails: ", flaw_text(flaw), "."), _FAULTS[flaw.fault])

@@ -1,0 +1,55 @@
+"""Questions that are answered by yes or no."""
+
+import re
+
+from probalg.api.independence import independent
+from probalg.api.models import Model
+from probalg.errors import ParseError, Undecided
+from probalg.grading.grades import CORRECT, Echo, Mark, wrong
+from probalg.grading.kinds.base import Kind
+from probalg.model.assumptions import Assumptions
+
+_THEY = r"(?:(?:they are|they're|it is|it's|it|this|the statement(?: is)?) )?"
+_SO = (
+    r"(?:(?:conditionally |marginally )?independent|(?:d[- ]?)?separated"
+    r"|guaranteed(?: to be true)?|implied)"
+)
+_SAYINGS = {
+    True: re.compile(rf"{_THEY}(?:y|yes|t|true|1|holds|follows|does hold|does follow|{_SO})"),
+    False: re.compile(
+        rf"{_THEY}(?:n|no|f|false|0|not true|(?:does not|doesn't) (?:hold|follow)|not necessarily"
+        rf"|(?:not|they aren't) (?:necessarily )?{_SO}|(?:conditionally )?dependent"
+        r"|(?:d[- ]?)?connected)"
+    ),
+}
+
+
+def _said(words: str) -> bool | None:
+    return next((verdict for verdict, form in _SAYINGS.items() if form.fullmatch(words)), None)
+
+
+class VerdictQuestion(Kind[bool]):
+    """Whether a statement of independence follows from the model."""
+
+    def __init__(self, query: str, assumptions: Assumptions) -> None:
+        self.solution = verdict = independent(query, Model(assumptions))
+        self.assumptions, self.holds = verdict.shown_model(), bool(verdict)
+        self.task = "Does ", verdict.statement, " follow from the model? Answer yes or no."
+        self.model_answer = self.read(str(self.holds))[1]
+
+    def read(self, text: str) -> tuple[bool, Echo]:
+        words = " ".join(text.lower().replace("’", "'").split()).strip(".!*$ ")
+        # A reason is not marked, but a second verdict must not contradict the first.
+        first, *rest = re.split(
+            r"[,.:;!] ?| [-–—] ", re.split(r",? (?:because|since|as) ", words)[0]
+        )
+        if (verdict := _said(first)) is None:
+            if re.search(r"\b(yes|no|true|false|(in)?dependent)\b", words):
+                raise Undecided("it is not a plain yes or no.")
+            raise ParseError("answer yes or no")
+        if any(_said(part) is not verdict for part in rest):
+            raise Undecided("it is not a plain yes or no.")
+        return verdict, Echo(*["yes" if verdict else "no"] * 2)
+
+    def mark(self, answer: bool) -> Mark:
+        return CORRECT if answer == self.holds else wrong("")
