@@ -77,7 +77,7 @@ def _cause(token: Token, before: Token, heads: list[Token], expected: Collection
         return "there can be only one bar: write `A or B` for a union"
     if "HAT" in expected:
         return f"expected a name before `{typed}`"
-    if token.type == "MINUS" and token.source.startswith("--", token.start):
+    if token.type == "MINUS" and token.source.startswith(("--", "—"), token.start):
         return "only `orient` takes undirected edges: write `->`, or `<->` for a hidden cause"
     if token.type in ("PLUS", "MINUS"):
         return "events cannot be added or subtracted: write `A or B`, or `A, ~B`"

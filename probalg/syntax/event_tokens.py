@@ -249,6 +249,8 @@ def _add_superscript(name: Token, cursor: Cursor) -> bool:
 def _add_word(name: Token, cursor: Cursor) -> bool:
     """Lengthen the name by the next word, if that belongs to it."""
     item, joint = cursor.peek(), " "
+    if item.typed == "—":  # An undirected edge, never a hyphen.
+        return False
     if item.type in ("MINUS", "DOT", "PRIME"):
         joint, item = item.text, cursor.peek(1)
         if item.type not in _PIECES or item.start != name.end + 1:

@@ -47,7 +47,9 @@ def _with_lines(items: Sequence[Token]) -> Iterator[Token]:
         if run[0].type == "MINUS" and (run[1:] or not _is_hyphen(before, run[0], after)):
             yield Token("BOTH_ARROWS", "--", run[0].source, run[0].start, run[-1].end)
         else:
-            yield from run
+            for item in run:
+                item.items = list(_with_lines(item.items))
+                yield item
 
 
 def _is_hyphen(before: Token, dash: Token, after: Token) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,6 +12,9 @@ from probalg.api.graphs.solutions import (
     Graphs,
     GraphVerdict,
     Members,
+    arrow_in,
+    edge_in,
+    edges_of,
     graph_alone,
     in_words,
     respelled,
@@ -24,7 +27,7 @@ from probalg.model import equivalence
 from probalg.model.assumptions import Assumptions
 from probalg.model.class_size import class_size
 from probalg.model.graph import Edge, Graph
-from probalg.model.patterns import Completion, Meek, Orientation, Pattern, complete
+from probalg.model.patterns import Completion, Meek, Orientation, complete
 from probalg.render import Style
 from probalg.render.document import Block, Paragraph
 from probalg.render.graphs import equivalence as written
@@ -32,36 +35,48 @@ from probalg.render.graphs.words import MOST_LISTED
 from probalg.syntax import read
 from probalg.syntax.graphs import read_pattern
 
-# Of a class, this many members are printed in full, or written as JSON.
-MOST_MEMBERS = 1000
+# Of a class, this many members are printed in full or written as JSON, and fewer of a graph
+# that has more than the usual edges.
+MOST_MEMBERS, USUAL_EDGES = 1000, 20
 
 
-class _Reversible(Members[tuple[str, ...]]):
-    """Each member is the same from either end."""
+class Skeleton(Members[Edge]):
+    """Each pair is in alphabetical order."""
+
+    def __iter__(self) -> Iterator[Edge]:
+        return iter(equivalence.skeleton(self._graph))
 
     def _key(self, member: Any) -> Hashable:
-        return min(tuple(member), tuple(member)[::-1])
+        a, _, b = edge_in(tuple(member) if isinstance(member, Set) else member, self._assumptions)
+        return min(a, b), max(a, b)
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return written.skeleton_blocks(self._graph, style)
 
     def data(self) -> Mapping[str, Any]:
         return {"answer": list(self)}
 
 
-class Skeleton(_Reversible):
-    def __iter__(self) -> Iterator[Edge]:
-        return iter(equivalence.skeleton(self._graph))
-
-    def blocks(self, style: Style) -> Sequence[Block]:
-        return written.skeleton_blocks(self._graph, style)
-
-
-class VStructures(_Reversible):
-    """(A, C, B) stands for A -> C <- B."""
+class VStructures(Members[written.Triple]):
+    """(A, C, B) stands for A -> C <- B, with the ends in alphabetical order."""
 
     def __iter__(self) -> Iterator[written.Triple]:
         return iter(equivalence.v_structures(self._graph))
 
+    def _key(self, member: Any) -> Hashable:
+        is_text = isinstance(member, str)
+        match edges_of(read_pattern(member, self._assumptions)) if is_text else member:
+            case (str(a), str(middle), str(b)):
+                return min(a, b), middle, max(a, b)
+            case [(a, "->", middle), (b, "->", again)] if middle == again:
+                return min(a, b), middle, max(a, b)
+        raise ModelError(f"expected a collider, such as `A -> C <- B`, not {member!r}")
+
     def blocks(self, style: Style) -> Sequence[Block]:
-        return written.v_structure_blocks(self._graph, tuple(iter(self)), style)
+        return written.v_structure_blocks(self._graph, tuple(self), style)
+
+    def data(self) -> Mapping[str, Any]:
+        return {"answer": list(self)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,11 +120,6 @@ class EquivalenceVerdict(GraphVerdict):
         return {**verdict, "difference": difference}
 
 
-def _edges(pattern: Pattern) -> list[tuple[str, str, str]]:
-    lines = [(min(edge), "--", max(edge)) for edge in pattern.undirected]
-    return [*((a, "->", b) for a, b in pattern.directed), *lines]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class PartialGraph(Members[tuple[str, str, str]]):
     """Its members are its edges, as (A, "->", B) or (A, "--", B)."""
@@ -135,16 +145,10 @@ class PartialGraph(Members[tuple[str, str, str]]):
         return frozenset(step.edge for step in self.steps if step.rule is not Meek.KNOWN)
 
     def __iter__(self) -> Iterator[tuple[str, str, str]]:
-        return iter(_edges(self._done.result))
+        return iter(edges_of(self._done.result))
 
     def _key(self, member: Any) -> Hashable:
-        if not isinstance(member, str):
-            a, sign, b = member
-            return (min(a, b), sign, max(a, b)) if sign == "--" else (a, sign, b)
-        edges = _edges(read_pattern(member, self._assumptions))
-        if len(edges) != 1:
-            raise ModelError(f"expected one edge, such as `A -> B` or `A -- B`, not `{member}`")
-        return edges[0]
+        return edge_in(member, self._assumptions)
 
     def blocks(self, style: Style) -> Sequence[Block]:
         if graph := self._assumptions.graph:
@@ -186,15 +190,17 @@ class MarkovClass(Graphs):
         except ModelError:  # The edges make a cycle.
             return False
 
+    def _first(self, most: int) -> tuple[Graph, ...]:
+        fitting = most * USUAL_EDGES // max(len(self._graph.edges), USUAL_EDGES)
+        return tuple(islice(self._graphs(), max(fitting, 2)))
+
     def blocks(self, style: Style) -> Sequence[Block]:
-        first = tuple(
-            islice(self._graphs(), MOST_MEMBERS if style.detail == "full" else MOST_LISTED)
-        )
+        first = self._first(MOST_MEMBERS if style.detail == "full" else MOST_LISTED)
         done = equivalence.cpdag(self._graph)
         return written.class_blocks(self._graph, done, self.size, first, style)
 
     def data(self) -> Mapping[str, Any]:
-        first = [graph.edges for graph in islice(self._graphs(), MOST_MEMBERS)]
+        first = [graph.edges for graph in self._first(MOST_MEMBERS)]
         return {"size": self.size, "answer": first, "complete": len(first) == self.size}
 
 
@@ -258,15 +264,15 @@ def orient(graph: str | PartialGraph, known: str | Iterable[str | Edge] = ()) ->
     <PartialGraph A -> B; B -> C>
     """
     pattern = graph._done.result if isinstance(graph, PartialGraph) else read_pattern(graph)
-    names = Assumptions(pattern.nodes)
+    names = Assumptions(pattern.nodes, Graph(pattern.nodes))
     arrows: list[Edge] = []
-    for item in [known] if isinstance(known, str) else known:
-        if isinstance(item, tuple) and len(item) == 2:
-            a, b = read(names, names=item).names
+    for item in [known] if isinstance(known, str) else known or ():
+        if not isinstance(item, str):
+            a, b = read(names, names=arrow_in(item, names)).names
             arrows.append((a, b))
             continue
         told = read_pattern(item, names)
         if told.undirected or not told.directed:
             raise ModelError(f"what is known must be an arrow, such as `A -> B`, not `{item}`")
         arrows += told.directed
-    return PartialGraph(names, complete(pattern, arrows))
+    return PartialGraph(Assumptions(pattern.nodes), complete(pattern, arrows))

@@ -187,7 +187,7 @@ def fitting_graphs(
     given = assumptions_of(model)
     if given.other_hypotheses or (given.graph and given.graph != Graph(given.graph.nodes)):
         raise ModelError("to fit a graph, give statements of independence, such as `A _|_ B | C`")
-    texts = [dependent] if isinstance(dependent, str) else dependent
+    texts = [dependent] if isinstance(dependent, str) else dependent or ()
     denied = [statement for text in texts for statement in read_dependences(text)]
     problem = read(given, statements=denied, names=listed(variables))
     for statement in (*given.premises, *problem.statements):

@@ -14,10 +14,12 @@ from probalg.api.verdicts import Distribution, Verdict
 from probalg.errors import LimitError, ModelError
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Edge, Graph
+from probalg.model.patterns import Pattern
 from probalg.render import Printable, Style
 from probalg.render.document import Text
 from probalg.render.notation import Notation
 from probalg.syntax import read
+from probalg.syntax.graphs import read_pattern
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -30,7 +32,13 @@ _Member = TypeVar("_Member")
 def graph_alone(model: ModelLike) -> Assumptions:
     """The model without what it states beside its graph."""
     whole = assumptions_of(model)
-    return Assumptions(whole.variables, graph_of(whole), states=whole.states, events=whole.events)
+    return with_states(graph_of(whole), whole)
+
+
+def with_states(graph: Graph, source: Assumptions) -> Assumptions:
+    states = {name: listed for name, listed in source.states.items() if name in graph.position}
+    events = {name: state for name, state in source.events.items() if name in graph.position}
+    return Assumptions(graph.nodes, graph, states=states, events=events)
 
 
 def respelled(graph: Graph, assumptions: Assumptions) -> Graph:
@@ -40,6 +48,28 @@ def respelled(graph: Graph, assumptions: Assumptions) -> Graph:
         raise ModelError("two nodes of one graph stand for the same variable of the other")
     edges, pairs = ([(name[a], name[b]) for a, b in e] for e in (graph.edges, graph.confounded))
     return Graph(name.values(), edges, pairs, map(name.__getitem__, graph.latent))
+
+
+def edges_of(pattern: Pattern) -> list[tuple[str, str, str]]:
+    lines = [(min(edge), "--", max(edge)) for edge in pattern.undirected]
+    return [*((a, "->", b) for a, b in pattern.directed), *lines]
+
+
+def edge_in(member: Any, assumptions: Assumptions) -> tuple[str, str, str]:
+    """One edge, from its text, from the pair of an arrow's ends, or from such a triple."""
+    match edges_of(read_pattern(member, assumptions)) if isinstance(member, str) else [member]:
+        case [(str(a), str(b))] | [(str(a), "->", str(b))]:
+            return a, "->", b
+        case [(str(a), "--", str(b))]:
+            return min(a, b), "--", max(a, b)
+    raise ModelError(f"expected one edge, such as `A -> B` or ('A', 'B'), not {member!r}")
+
+
+def arrow_in(member: Any, assumptions: Assumptions) -> Edge:
+    a, sign, b = edge_in(member, assumptions)
+    if sign != "->":
+        raise ModelError(f"expected an arrow, such as `A -> B`, not {a} -- {b}")
+    return a, b
 
 
 def in_words(text: Text) -> str:
@@ -95,8 +125,8 @@ class Members(Solution, Generic[_Member]):
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Set):
-            other = frozenset(map(self._key, other))
-        return super().__eq__(other)
+            return self.answer == frozenset(map(self._key, other))
+        return self.answer == other.answer if isinstance(other, Members) else NotImplemented
 
     __hash__ = Solution.__hash__
 
@@ -113,6 +143,9 @@ class Edges(Members[Edge]):
     def __iter__(self) -> Iterator[Edge]:
         return iter(self._found.edges)
 
+    def _key(self, member: Any) -> Hashable:
+        return arrow_in(member, self._assumptions)
+
     @property
     def parents(self) -> dict[str, tuple[str, ...]]:
         return dict(self._found.parents_of)
@@ -124,10 +157,7 @@ class Edges(Members[Edge]):
     @property
     def model(self) -> Model:
         """The graph as a model, to ask further questions of."""
-        nodes, source = self._found.position, self._assumptions
-        states = {name: listed for name, listed in source.states.items() if name in nodes}
-        events = {name: state for name, state in source.events.items() if name in nodes}
-        return Model(Assumptions(tuple(nodes), self._found, states=states, events=events))
+        return Model(with_states(self._found, self._assumptions))
 
 
 class Graphs(Members["nx.DiGraph[str]"]):
@@ -144,8 +174,8 @@ class Graphs(Members["nx.DiGraph[str]"]):
         return map(Graph.to_networkx, self._graphs())
 
     def _key(self, member: Any) -> Hashable:
-        if isinstance(member, Set | Edges):
-            return frozenset(member)
+        if isinstance(member, Set | Edges | list | tuple):
+            return frozenset(arrow_in(edge, self._assumptions) for edge in member)
         graph = respelled(graph_of(assumptions_of(member)), self._assumptions)
         return None if graph.has_hidden_causes else frozenset(graph.edges)
 

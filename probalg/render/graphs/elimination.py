@@ -6,6 +6,7 @@ from itertools import count
 from sympy import Expr
 
 from probalg.expr.events import Is, atoms
+from probalg.expr.events import Style as Spelling
 from probalg.expr.names import base_and_index
 from probalg.expr.nodes import Term, over, times, total
 from probalg.expr.scope import fresh
@@ -69,7 +70,7 @@ class _Writer:
         return Line(joint, Verbatim(right), "the graph's tables")
 
     def step(self, step: Elimination) -> Line:
-        sizes = "size ", number(step.result.size), ", from a product of size ", number(step.size)
+        sizes = "size ", number(step.result.size), " (product: ", number(step.size), ")"
         right = self.summed(step.joined, [step.variable])
         return Line(Verbatim(self.factor(step.result, {})), Verbatim(right), sizes, "≔")
 
@@ -77,7 +78,9 @@ class _Writer:
         joint = self.product(plan.remaining, self.asked)
         if not self.query.given:
             return Line(self.query, Verbatim(joint), "the factors that are left")
-        indices = {name: fresh(self.index(name), {atom}) for name, atom in self.asked.items()}
+        # An index is primed unless the query spells a state out, as in B=1.
+        taken = {a if a.style is Spelling.PLAIN else Is(a.variable) for a in self.asked.values()}
+        indices = {name: fresh(self.index(name), taken) for name in self.asked}
         evidence = total(indices.values(), self.product(plan.remaining, indices))
         return Line(self.query, Verbatim(over(joint, evidence)), "what is left, normalized")
 

@@ -1,6 +1,6 @@
 """Networks from an order, from a product and from statements, and why a graph is an I-map."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sympy import Expr
@@ -87,7 +87,7 @@ def network_blocks(
         if 1 < len(steps) <= MOST_NAMED:
             working = joined([number(step.parameters) for step in steps], " + "), " = ", working
     rows = [("This order", working), *((words, number(n)) for words, n in others.items())]
-    return [*blocks, Table(("", "Free parameters"), tuple(rows))]
+    return [*blocks, Table(("Network", "Free parameters"), tuple(rows))]
 
 
 def _placement(step: Placement, source: Graph | None, style: Style) -> tuple[Block, ...]:
@@ -102,7 +102,7 @@ def _placement(step: Placement, source: Graph | None, style: Style) -> tuple[Blo
     every, none = "All of them", "None"
     if len(step.earlier) == 1:
         question, every, none = ("Does ", name, " need ", among, " as a parent? "), "Yes", "No"
-    reply: Text = every if source else (every, ", as no independence was found that lets one go")
+    reply: Text = every if source else (every, ", as no independence is found to apply")
     if statement := step.statement:
         why: Text = statement
         if len(statement.right) > MOST_NAMED:
@@ -111,21 +111,25 @@ def _placement(step: Placement, source: Graph | None, style: Style) -> tuple[Blo
     start = Paragraph((question, reply, ". ", cost))
     if source is None or not step.parents:
         return (start,)
-    explained = step.parents if style.detail == "full" else step.parents[:MOST_PATHS]
-    reasons = [_needed(parent, step, source) for parent in explained]
-    if rest := step.parents[len(explained) :]:
-        reasons.append(("Likewise ", some_names(rest), "."))
-    return start, Items(tuple(reasons))
+    return start, Items(tuple(_needs(step, source, style)))
 
 
-def _needed(parent: str, step: Placement, source: Graph) -> Text:
-    others = tuple(name for name in step.parents if name != parent)
-    trail = open_trail(source, Independence((step.variable,), (parent,), others))
-    assert trail, "a parent that the others screen off is no part of the boundary"
-    if not trail.junctions:
-        return Name(parent), " is needed: the model has the edge ", trail_formula(trail), "."
-    given = (" given ", some_names(others)) if others else ""
-    return Name(parent), " is needed: ", trail_formula(trail), " is open", given, "."
+def _needs(step: Placement, source: Graph, style: Style) -> Iterator[Text]:
+    """For each parent, a path that the other parents leave open."""
+    adjacent = source.names(source.adjacent(source.position[step.variable]))
+    if near := [parent for parent in step.parents if parent in adjacent]:
+        words = " are needed: each is" if near[1:] else " is needed: it is"
+        yield some_names(near), words, " adjacent to ", Name(step.variable), " in the model."
+    far = [parent for parent in step.parents if parent not in adjacent]
+    explained = far if style.detail == "full" else far[:MOST_PATHS]
+    for parent in explained:
+        others = tuple(name for name in step.parents if name != parent)
+        trail = open_trail(source, Independence((step.variable,), (parent,), others))
+        assert trail, "a parent that the others screen off is no part of the boundary"
+        given = (" given ", some_names(others)) if others else ""
+        yield Name(parent), " is needed: ", trail_formula(trail), " is open", given, "."
+    if rest := far[len(explained) :]:
+        yield "Likewise ", some_names(rest), "."
 
 
 def product_graph_blocks(product: Expr, graph: Graph, style: Style) -> list[Block]:
