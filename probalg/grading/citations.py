@@ -39,7 +39,7 @@ _NAMES: dict[str, tuple[Rule | Reason, ...]] = {
     r"rule (2|two|ii)\b": (Rule.DO_2,),
     r"rule (3|three|iii)\b": (Rule.DO_3,),
     r"do[- ]calculus(?!\W*rule)": _ACTING,
-    r"cancel|(?<!set )algebra|arithmetic|rearrang|reorder|renam|linearity|distribut(e|iv)": ALGEBRA,
+    r"cancel|(?<!set )algebra|arithmetic|rearrang|reorder|factors moved|renam|linearity|distribut(e|iv)": ALGEBRA,
     r"symmetry": (Reason.SYMMETRY,),
     r"decomposition": (Reason.DECOMPOSITION,),
     r"weak[- ]union": (Reason.WEAK_UNION,),
@@ -48,7 +48,7 @@ _NAMES: dict[str, tuple[Rule | Reason, ...]] = {
     r"speciali[sz]ation": (Reason.SPECIALIZATION,),
 }
 _PATTERNS = [(re.compile(rf"\b(?:{name})", re.IGNORECASE), rules) for name, rules in _NAMES.items()]
-_MARKUP = re.compile(r"\\(?:text\w*|mbox|mathrm|emph|q?quad|tag)\b\*?|[$&#{}]|\\[ ,;]")
+_MARKUP = re.compile(r"\\(?:text\w*|mbox|mathrm|emph|q?quad|tag|small)\b\*?|[$&#{}]|\\[ ,;]")
 _MOST_WORDS_BEFORE, _MOST_STATEMENTS = 6, 20
 
 

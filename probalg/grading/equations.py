@@ -33,6 +33,7 @@ from probalg.tactics.justify import justify
 from probalg.tactics.prove import ALGEBRA, proof
 from probalg.tactics.rewriting import size
 
+_TWINS = frozenset({Rule.DEFINITION, Rule.CHAIN})
 FROM_EARLIER = accepted("substitution", "by an earlier equation.")
 CIRCULAR = wrong_form("This is the claim itself, or rests on it.", Mistake.CIRCULAR)
 SKIPPED = wrong_form("It takes more than one step: write them out.", Mistake.SKIPPED_STEPS)
@@ -85,11 +86,11 @@ class Equations:
 
     def _step(self, before: Expr, after: Expr, rules: Collection[Rule]) -> Step | None:
         """The product rule for two factors is the definition multiplied out, so either will do."""
-        twins = {Rule.DEFINITION, Rule.CHAIN}
+
         step = justify(before, after, self.assumptions, rules)
-        if step or len(twins.intersection(rules)) != 1:
+        if step or len(_TWINS.intersection(rules)) != 1:
             return step
-        step = justify(before, after, self.assumptions, sorted(twins.difference(rules)))
+        step = justify(before, after, self.assumptions, sorted(_TWINS.difference(rules)))
         sides = [side for swap in swaps(step.marked) for side in swap.operands] if step else []
         return step if all(len(factors(side)) <= 2 for side in sides) else None
 
@@ -166,7 +167,7 @@ class Equations:
             if steps is None or any(self._uses_claim(step, Citation()) for step in steps):
                 continue
             real = [step for step in steps if step.rule not in ALGEBRA]
-            if len(real) <= (len(cited.names) if offered is named else 1):
+            if len(real) <= (len(cited.names) if offered is named else 1) or _is_both_ways(real):
                 if not real or offered is named or not cited.names:
                     return _several(real or steps, model)
                 return self._with_reason(replace(real[0], before=before, expr=after), cited)
@@ -190,6 +191,12 @@ class Equations:
                 work = proof(before, after, self.assumptions, rules)
                 return work.steps if work else None
         return None
+
+
+def _is_both_ways(steps: Sequence[Step]) -> bool:
+    """One rule there and back, as in P(A | B) P(B) = P(B | A) P(A)."""
+    rules = {step.rule for step in steps}
+    return len(steps) == 2 and (len(rules) == 1 or rules == _TWINS)
 
 
 def _sizes(*sides: Expr) -> list[tuple[int, int]]:

@@ -109,7 +109,7 @@ def _rows(text: str) -> list[tuple[str, str]]:
         formula, reason = ("", line) if _is_remark(line) else _reason_apart(line)
         indented = is_tex and formula.lstrip().startswith("&") and not _has_relation(formula)
         if not re.sub(_SPACING, "", formula).strip(".,"):
-            if rows and not rows[-1][1] and re.match(rf"{_SPACING}(\\text|[(\[])", line):
+            if rows and not rows[-1][1] and re.match(rf"{_SPACING}(\\text|\\tag|[(\[])", line):
                 rows[-1] = rows[-1][0], reason
         elif rows and (indented or _CONTINUES.match(formula) or _UNFINISHED.search(rows[-1][0])):
             rows[-1] = f"{rows[-1][0]} {formula.replace('&', ' ')}", rows[-1][1] or reason

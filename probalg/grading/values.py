@@ -21,6 +21,7 @@ from probalg.expr.nodes import (
     factors,
     map_operands,
     operands,
+    plus,
     terms,
     times,
     walk,
@@ -127,19 +128,27 @@ def judge_values(before: Expr, after: Expr, sign: str, model: Assumptions) -> Ju
     if not has_numbers(before) and not has_numbers(after):
         return None
     old, new = valued(before, model), valued(after, model)
-    if old is before and new is after and not (is_arithmetic(old) and is_arithmetic(new)):
-        return None
+
     facts = accepted("facts", "the given numbers.")
     if is_arithmetic(old) and is_arithmetic(new):
         value, number = exactly(old), exactly(new)
         if not (value.is_finite and number.is_finite):
             raise ModelError("with the given numbers, this divides by 0")
         return facts if is_close(number, value, model) else _inexact(value, number, after, sign)
-    if holds := equal(old, new, model):
+    if not model.facts and not model.tables:
+        return None
+    if equal(old, new, model):
         return facts
-    if holds is None or (terms(old) and terms(new)):
-        words = "the given numbers settle neither this line nor the one before."
+    difference = plus([before, Minus(after)])
+    try:
+        # The facts may tie two lines together, and settle neither.
+        if _digits(difference) <= _MOST_DIGITS_AT_ONCE and value_of(difference, model) == 0:
+            return facts
+    except Undecided:
+        words = "it could not be settled whether the given numbers make it right."
         return Judgement(Mark(Status.UNDECIDED, Note(words)))
+    except (NotDerivable, ModelError):
+        pass
     return Judgement(wrong("It does not follow from the given numbers."))
 
 

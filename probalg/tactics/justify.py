@@ -8,12 +8,24 @@ from itertools import islice, product
 from sympy import Expr
 
 from probalg.expr.events import Event, Events, Is, map_atoms, variables_of
-from probalg.expr.nodes import ONE, Term, map_terms, plus, terms, times, total
+from probalg.expr.nodes import (
+    ONE,
+    Node,
+    Term,
+    factors,
+    map_terms,
+    operands,
+    plus,
+    summands,
+    terms,
+    times,
+    total,
+)
 from probalg.expr.scope import map_term_atoms
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
-from probalg.rules.shape import same_shape
-from probalg.rules.step import Rule, Step, Swap, applies, make_step, new_line, swaps
+from probalg.rules.shape import same_shape, shape
+from probalg.rules.step import Rule, Step, Swap, applies, make_step, map_swaps, new_line, swaps
 from probalg.tactics.conjunctions import by_complement, event_moves
 from probalg.tactics.monomial import summed_out
 from probalg.tactics.rewriting import bayes, chain, mark_cancellations, quotient, without
@@ -39,7 +51,38 @@ def justify(
             rule != Rule.ALGEBRA or _signatures(before) & _signatures(after) or not terms(after)
         ) and applies(rule, before, after, assumptions):
             return make_step(rule, Swap(before, after), assumptions)
+    for marked in _differences(before, after):
+        changes = [swap.operands for swap in swaps(marked)]
+        for rule in rules:
+            if rule != Rule.ALGEBRA and all(applies(rule, *c, assumptions) for c in changes):
+                return make_step(rule, marked, assumptions, before, after)
     return None
+
+
+def _differences(before: Expr, after: Expr) -> Iterator[Expr]:
+    """`before` with ever smaller parts marked, outside which the lines are alike."""
+    marked: Expr = Swap(before, after)
+    while (narrower := map_swaps(marked, _narrowed)) != marked:
+        yield (marked := narrower)
+
+
+def _narrowed(swap: Swap) -> Expr:
+    old, new = swap.operands
+    for parts_of, join in (factors, times), (summands, plus):
+        ours, theirs = (Counter(map(shape, parts_of(side))) for side in (old, new))
+        if ours & theirs:
+            part = {shape(p): p for p in (*parts_of(new), *parts_of(old))}
+            counts = ours & theirs, ours - theirs, theirs - ours
+            same, gone, come = ([part[key] for key in count.elements()] for count in counts)
+            return join([*same, Swap(join(gone), join(come))])
+    size = len(operands(old))
+    if type(old) is not type(new) or not 0 < size == len(operands(new)):
+        return swap
+    # What is no operand is an exponent, or the indices of a sum.
+    if not isinstance(old, Node) or old.args[size:] != new.args[size:]:
+        return swap
+    pairs = zip(old.operands, operands(new), strict=True)
+    return old.rebuilt([a if same_shape(a, b) else Swap(a, b) for a, b in pairs])
 
 
 def _unprimed(atom: Is) -> Is:
@@ -105,6 +148,7 @@ def _expansions(
         for links in _partitions(term.target, hints, term.given):
             yield Rule.CHAIN, links
             yield (Rule.DO_1 if term.actions else Rule.INDEPENDENCE), links
+            yield Rule.FACTORIZATION, links
     yield from _splits(term, hints)
     yield from event_moves(term, assumptions)
     yield from ((Rule.COMPLEMENT, by_complement(term, event, assumptions)) for event in term.target)
@@ -119,7 +163,7 @@ def _partitions(left: Events, hints: list[Term], earlier: Events) -> Iterator[Ex
         fitting = [h for h in hints if h.key[0] <= set(left) and h.key[1] <= set(earlier)]
         exact = [hint for hint in fitting if hint.key[1] == set(earlier)]
         # Factors without a chain rule's conditions commute, so one order of them will do.
-        for hint in exact or [h for h in fitting if left[0] in h.target]:
+        for hint in exact or [h for h in fitting if left[0] in h.target] or fitting[:1]:
             yield from extend(without(left, hint.target), earlier + hint.target, [*links, hint])
 
     return islice(extend(left, earlier, []), MOST_COMBINATIONS)
