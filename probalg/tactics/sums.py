@@ -95,10 +95,10 @@ def _summed(index: Is, group: list[_Factor], remaining: set[Is]) -> _Factor:
     bound, members = [index], []
     for factor in group:
         inner = factor.expr
-        merges = factor.depth == DEEPEST_NEST or (factor.depth > 0 and len(group) == 1)
-        if merges and isinstance(inner, Total):
+        merges = factor.depth == DEEPEST_NEST or len(group) == 1
+        if merges and isinstance(inner, Total) and factor.side == 1:
             bound += inner.indices
-            members.append(_Factor(inner.body, set(), factor.place, depth=factor.depth - 1))
+            members.append(_Factor(inner.body, set(), factor.place, depth=max(factor.depth - 1, 0)))
         else:
             members.append(factor)
     depth = 1 + max((member.depth for member in members), default=0)
