@@ -1,0 +1,1 @@
+"""Models for any number of slices: templates, the sizes of a problem, and blocks."""

@@ -1,0 +1,1 @@
+"""Reading templates, and problems with blocks and products over an index."""

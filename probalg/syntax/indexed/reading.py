@@ -1,0 +1,175 @@
+"""Matching a problem's names with families and slices."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import cast
+
+from sympy import Expr
+
+from probalg.errors import ModelError, UnknownName
+from probalg.expr.events import Is
+from probalg.expr.indices import Index, Range, Repeated, Span, index_of, repeated
+from probalg.expr.names import folded
+from probalg.expr.nodes import Term
+from probalg.expr.scope import map_term_atoms
+from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.unrolling import template_of
+from probalg.syntax import limits
+from probalg.syntax.binding import Binding
+from probalg.syntax.builder import Bound, Builder
+from probalg.syntax.indexed.open_ranges import UNREADABLE, UNSAID, OpenRanges
+from probalg.syntax.indexed.templates import as_template, family_and_index
+from probalg.syntax.lexicon import Lexicon
+from probalg.syntax.ranges import SYMBOLIC
+from probalg.syntax.states import States
+from probalg.syntax.tree import Name, Node, Op, counters_in, is_op, walk
+from probalg.syntax.variables import Variables
+
+
+class Slices:
+    """A problem's trees, and what each indexed name in them stands for."""
+
+    def __init__(self, model: Assumptions, trees: Sequence[Node]) -> None:
+        self.model = model if model.template else _generalized(model)
+        template = template_of(self.model)
+        nodes = template.graph.nodes if template.graph else ()
+        self.flat = replace(
+            self.model,
+            variables=(*(v for v in self.model.variables if not isinstance(v, Span)), *nodes),
+            graph=template.graph,
+            template=None,
+        )
+        lexicon = Lexicon(self.flat)
+        ranges, self.binding = OpenRanges(lexicon), Binding(lexicon)
+        self.trees = [self.binding.node(ranges.write_out(tree), {}) for tree in trees]
+        self.ranges = [_range(n) for tree in self.trees for n in walk(tree) if is_op(n, "repeated")]
+        self.families = list(template.families)
+        self.symbols = {*template.order, *self._symbols()}
+        for name in () if template.graph else self.binding.names:
+            family, index = family_and_index(name.text)
+            if self.symbols.intersection(counters_in(index)) and not self._family(family):
+                self.families.append(family)
+        found = ((name.text, self._span(name)) for name in self.binding.names)
+        self.spans = {text: span for text, span in found if span}
+
+    def _symbols(self) -> Iterator[str]:
+        for name in self.binding.names:
+            if ":" in (index := family_and_index(name.text)[1]):
+                yield from counters_in(index)
+        for over in self.ranges:
+            yield from (over.counter, *over.first.symbols, *over.last.symbols)
+
+    def _family(self, typed: str) -> str | None:
+        alike = [family for family in self.families if folded(family) == folded(typed)]
+        return typed if typed in alike else alike[0] if len(alike) == 1 else None
+
+    def _span(self, name: Name) -> Span | None:
+        typed, index = family_and_index(name.text)
+        if name.text in template_of(self.model).shared or not (family := self._family(typed)):
+            return None
+        if not index:
+            cause = f"{typed} stands for many variables: write {typed}_t or {typed}_{{1:t}}"
+            raise name.at.error(cause, UnknownName)
+        ends = [index_of(end) for end in index.split(":")]
+        if not all(ends) or len(ends) > 2:
+            raise name.at.error(UNREADABLE)
+        span = Span(family, *cast("list[Index]", ends))
+        if not span.first.anchor and span.first.offset < 0:
+            raise name.at.error("slices are numbered from 0 or from 1")
+        return span
+
+    @property
+    def last(self) -> int | None:
+        """The last slice, if every index is a number."""
+        if self.ranges or template_of(self.model).order:
+            return None
+        if any(span.last.anchor for span in self.spans.values()):
+            return None
+        return max((span.last.offset for span in self.spans.values()), default=1)
+
+    @property
+    def known(self) -> Assumptions:
+        """The model with the problem's families, and the slices 0 that it names."""
+        template = template_of(self.model)
+        zero = [span.family for span in self.spans.values() if span.first == Index("", 0)]
+        zero = list(dict.fromkeys([*template.from_zero, *zero]))
+        template = replace(template, families=tuple(self.families), from_zero=tuple(zero))
+        return replace(self.model, template=template)
+
+    def builder(self) -> Builder:
+        for span in self.spans.values():
+            for end in (span.first, span.last):
+                limits.check(abs(end.offset), limits.FARTHEST_INDEX, "slices in an index")
+        declared = template_of(self.model).states
+        states = dict(self.flat.states) | {
+            span: declared[span.family]
+            for span in self.spans.values()
+            if span.family in declared and not span.is_block
+        }
+        return _Builder(self, States(replace(self.flat, states=states)))
+
+
+def _generalized(model: Assumptions) -> Assumptions:
+    """A finite model for a problem with a symbolic range: `Z_n -> X_n` is then a template."""
+    if model.graph is None:
+        return as_template(replace(model, variables=tuple(model.states)))
+    if not template_of(general := as_template(model)).families:
+        raise ModelError(f"{SYMBOLIC}; or make the model a template, as in `X_{{t-1}} -> X_t`")
+    return general
+
+
+def _range(node: Node) -> Range:
+    return cast("Repeated", cast("Op", node).parts[1]).range
+
+
+class _Variables(Variables):
+    def __init__(self, slices: Slices) -> None:
+        self.spans = slices.spans
+        super().__init__(slices.binding)
+
+    def keep_apart(self, sides: Sequence[Sequence[Name]]) -> None:
+        super().keep_apart([[n for n in names if n.text not in self.spans] for names in sides])
+
+    def variable(self, name: Name) -> str:
+        return self.spans.get(name.text) or super().variable(name)
+
+
+class _Builder(Builder):
+    def __init__(self, slices: Slices, states: States) -> None:
+        super().__init__(_Variables(slices), states)
+        self.slices = slices
+
+    def model(self) -> Assumptions:
+        flat, known, spans = super().model(), self.slices.known, self.slices.spans
+        shared = (v for v in flat.variables if not isinstance(v, Span) and v not in spans)
+        variables = tuple(dict.fromkeys([*known.variables, *shared, *spans.values()]))
+        return replace(flat, variables=variables, graph=None, template=known.template)
+
+    def expr(self, node: Node, bound: Bound = frozenset(), power: int = 1) -> Expr:
+        if not is_op(node, "repeated"):
+            return super().expr(node, bound, power)
+        product, over = cast("Op", node), _range(node)
+        body = self.expr(product.parts[0], bound, power)
+        return repeated(self._limits(over, product) if over.last is UNSAID else over, body)
+
+    def _limits(self, over: Range, product: Op) -> Range:
+        """A product without limits runs over the problem's blocks, if they all have one range."""
+        names = (*self.slices.model.variables, *self.slices.spans.values())
+        ends = {(n.first, n.last) for n in names if isinstance(n, Span) and n.is_block}
+        ends = {pair for pair in ends if over.counter not in (pair[0].anchor, pair[1].anchor)}
+        if len(ends) != 1:
+            raise product.at.error("give this product its limits, as in `prod_{i=1}^{n}`")
+        return Range(over.counter, *ends.pop())
+
+    def open_value(self, name: Name) -> Is:
+        return _spelled(super().open_value(name))
+
+    def term(self, term: Op, bound: Bound) -> Term:
+        return map_term_atoms(super().term(term, bound), _spelled)
+
+
+def _spelled(atom: Is) -> Is:
+    if not isinstance(span := atom.variable, Span):
+        return atom
+    typed = family_and_index(atom.spelling)[0]
+    return atom.written(Span(typed, span.first, span.last), atom.style)

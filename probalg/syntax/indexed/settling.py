@@ -1,0 +1,122 @@
+"""What an indexed problem may hold, the order of its anchors, and where its families start."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise, permutations
+from typing import cast
+
+from sympy import Expr, Symbol
+
+from probalg.errors import ModelError
+from probalg.expr.events import Do, Is, atoms
+from probalg.expr.indices import Index, Range, Repeated, Span, is_block, mentioned
+from probalg.expr.nodes import Term, Total, walk
+from probalg.expr.quantities import Operation
+from probalg.model.assumptions import Assumptions
+from probalg.model.independence import Independence
+from probalg.model.indexed.sizes import earliest
+from probalg.model.indexed.unrolling import template_of
+from probalg.syntax import limits
+from probalg.syntax.tree import counters_in, subscript
+
+
+def settled(
+    model: Assumptions, exprs: Sequence[Expr], statements: Sequence[Independence]
+) -> Assumptions:
+    stated = [Term(map(Is, statement.variables)) for statement in statements]
+    template, every = template_of(model), [*exprs, *stated]
+    if events := [name for name in model.events if name in _spans(model)]:
+        raise ModelError(f"{events[0]} cannot be an event here: name its state, as in `X_t=1`")
+    zero = dict.fromkeys(template.from_zero)
+    for atom, within in (found for expr in every for found in mentioned(expr)):
+        span = cast("Span", atom.variable)
+        if not (first := earliest(span, within)).anchor and first.offset < 1:
+            if first.offset < 0:
+                raise ModelError(f"{span} would be at slice {first}; slices start at 0 or at 1")
+            zero[span.family] = None
+    order = _order(template.order, list(_pairs(every)))
+    counters = {n.range.counter for expr in exprs for n in walk(expr) if isinstance(n, Repeated)}
+    symbols = counters.union(*(Index(anchor, 0).symbols for anchor in order))
+    for node in (node for expr in exprs for node in walk(expr)):
+        _check(node, symbols)
+    kept = (v for v in model.variables if not isinstance(v, Span) or _is_free(v, order))
+    template = replace(template, from_zero=tuple(zero), order=order)
+    return replace(model, variables=tuple(kept), template=template)
+
+
+def _spans(model: Assumptions) -> set[str]:
+    return {name for name in model.variables if isinstance(name, Span)}
+
+
+def _is_free(span: Span, order: Sequence[str]) -> bool:
+    return {span.first.anchor, span.last.anchor} <= {"", *order}
+
+
+def _pairs(exprs: Sequence[Expr]) -> Iterator[tuple[str, str]]:
+    """The anchors at the two ends of each name and product, without the counters."""
+    for expr in exprs:
+        for atom, within in mentioned(expr):
+            span = cast("Span", atom.variable)
+            yield from _outside(span.first, span.last, within)
+        for node in walk(expr):
+            if isinstance(node, Repeated):
+                yield from _outside(node.range.first, node.range.last, ())
+
+
+def _outside(first: Index, last: Index, within: Sequence[Range]) -> Iterator[tuple[str, str]]:
+    counters = {over.counter for over in within}
+    for end in (first, last):
+        if len(end.symbols) > 1 and counters.intersection(end.symbols):
+            raise ModelError(f"in the index {end}, only a number may be added to the counter")
+    low, high = ("" if end.anchor in counters else end.anchor for end in (first, last))
+    yield (low, high) if high else (high, low)
+
+
+def _order(known: Sequence[str], pairs: list[tuple[str, str]]) -> tuple[str, ...]:
+    """The anchors, smallest first. Ranges go up and t is below t+k; the alphabet does the rest."""
+    anchors = [a for a in dict.fromkeys([*known, *(a for pair in pairs for a in pair)]) if a]
+    limits.check(len(anchors), limits.MOST_ANCHORS, "symbols in indices")
+    symbols = {anchor: set(Index(anchor, 0).symbols) for anchor in anchors}
+    less = {(low, high) for low, high in pairs if low and low != high}
+    less |= {(a, b) for a, b in permutations(anchors, 2) if symbols[a] < symbols[b]}
+    less |= set(pairwise(known))
+    for order in permutations(sorted(anchors, key=str.swapcase)):
+        if all(order.index(low) < order.index(high) for low, high in less):
+            break
+    else:
+        raise ModelError(f"the ranges put {', '.join(anchors)} in two different orders")
+    if len(set().union(*symbols.values())) < len(order):
+        raise ModelError(f"of {', '.join(order)}, one is a sum of the others")
+    return order
+
+
+def _check(node: Expr, symbols: set[str]) -> None:
+    if isinstance(node, Operation):
+        raise ModelError(f"{node} cannot stand in a problem with a symbolic index")
+    if isinstance(node, Symbol):
+        if symbols.intersection([node.name, *counters_in(subscript(node.name)[1])]):
+            raise ModelError(f"{node} holds an index, so it cannot stand outside P(...)")
+    elif isinstance(node, Repeated):
+        _check_product(node)
+    for event in node.events if isinstance(node, Term) else ():
+        if isinstance(event, Do):
+            raise ModelError("an intervention needs a model of one size: see `instantiate`")
+        for atom in atoms([event]):
+            if is_block(atom.variable) and not (atom is event and atom.is_open):
+                raise ModelError(f"the block {atom.spelling} takes no state, `not` or `or`")
+
+
+def _check_product(product: Repeated) -> None:
+    over = product.range
+    if over.counter in (*over.first.symbols, *over.last.symbols):
+        raise ModelError(f"{over.counter} is both the counter of a product and in its limits")
+    inner = list(walk(product.body))
+    if any(isinstance(node, Repeated) for node in inner):
+        raise ModelError("a product over an index cannot stand inside another")
+    indices = (i.variable for node in inner if isinstance(node, Total) for i in node.indices)
+    summed = {name.family for name in indices if isinstance(name, Span)}
+    for atom, _ in mentioned(product.body):
+        span = cast("Span", atom.variable)
+        # The counter passes every other index, so no sum could tell the two names apart.
+        if span.family in summed and {span.first.anchor, span.last.anchor} != {over.counter}:
+            raise ModelError(f"this product sums over {span.family}, so it cannot also hold {span}")

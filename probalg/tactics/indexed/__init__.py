@@ -1,0 +1,1 @@
+"""The tactics for any size. Once blocks are cut apart, the finite ones do most of the work."""

@@ -1,0 +1,75 @@
+"""Which indexed terms an answer may contain."""
+
+from collections.abc import Iterator
+
+from sympy import Expr
+
+from probalg.expr.events import Is, variables_of
+from probalg.expr.indices import Index, Span, respanned, spans_in
+from probalg.expr.nodes import Term, terms
+from probalg.expr.scope import map_term_atoms
+from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.blocks import joined_term
+from probalg.model.indexed.unrolling import template_of
+from probalg.tactics.allowed import Allowed, Kind
+
+
+def all_permitted(expr: Expr, allowed: Allowed) -> bool:
+    return all(is_permitted(term, allowed) for term in terms(expr))
+
+
+def is_permitted(term: Term, allowed: Allowed) -> bool:
+    """However its blocks are cut. A listed term without blocks may also stand under a product."""
+    kind, names = Kind.of(joined_term(term)), variables_of(term.target)
+    if allowed.observed:
+        return True
+    if (
+        allowed.tables
+        and len(names) == 1
+        and kind == Kind.of(table_of(names[0], allowed.assumptions))
+    ):
+        return True
+    return any(
+        kind == Kind.of(joined_term(other))
+        for listed in allowed.listed
+        for other in (listed, *_moved(listed, term, allowed))
+    )
+
+
+def is_pattern(listed: Term, allowed: Allowed) -> bool:
+    """Whether the term is meant for any index, as P(x_i | y) is where the query has no i."""
+    anchor = _only_anchor(listed)
+    asked = spans_in(allowed.query) if allowed.query is not None else ()
+    blocks = [span for span in spans_in(*allowed.listed) if span.is_block]
+    used = {s for span in (*asked, *blocks) for s in span.first.symbols + span.last.symbols}
+    return bool(anchor) and anchor not in used
+
+
+def table_of(name: str, assumptions: Assumptions) -> Term:
+    if isinstance(name, Span) and name.is_block:
+        return Term([])
+    return Term([Is(name)], map(Is, template_of(assumptions).parents(name)))
+
+
+def _only_anchor(term: Term) -> str:
+    spans = spans_in(term)
+    anchors = {span.first.anchor for span in spans}
+    return anchors.pop() if len(anchors) == 1 and not any(s.is_block for s in spans) else ""
+
+
+def _moved(listed: Term, term: Term, allowed: Allowed) -> Iterator[Term]:
+    """The listed term at the index of the other, if it may stand there."""
+    anchor, spans = _only_anchor(listed), spans_in(term)
+    if not anchor or not spans:
+        return
+    to = spans[0].first.plus(-spans_in(listed)[0].first.offset)
+    # Moved along the query's own index, P(X_{t-1}) would be an answer for P(X_t).
+    if is_pattern(listed, allowed) or to.anchor != anchor:
+        yield map_term_atoms(listed, lambda atom: _at(atom, anchor, to))
+
+
+def _at(atom: Is, anchor: str, to: Index) -> Is:
+    if not isinstance(atom.variable, Span):
+        return atom
+    span = atom.variable.moved(anchor, to)
+    return respanned(atom, span.first, span.last)

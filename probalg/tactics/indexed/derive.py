@@ -1,0 +1,162 @@
+"""A recursion in the listed terms, or a formula in the template's tables."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import cast
+
+from sympy import Expr
+
+from probalg import semantics
+from probalg.errors import LimitError, ModelError, NotDerivable, RuleError, Undecided
+from probalg.expr.events import Is, variables_of
+from probalg.expr.indices import Span, has_product, spans_in
+from probalg.expr.nodes import Term, terms, total
+from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.blocks import Knife, joined_events
+from probalg.model.indexed.sizes import Sizes
+from probalg.model.indexed.template import Template
+from probalg.model.indexed.unrolling import at_size, template_of
+from probalg.rules.calculation import Calculation
+from probalg.rules.step import Rule, Swap
+from probalg.tactics.allowed import Allowed
+from probalg.tactics.derive import from_listed
+from probalg.tactics.indexed.allowed import all_permitted, is_pattern, table_of
+from probalg.tactics.indexed.factorize import factorized_in_general, pruned
+from probalg.tactics.indexed.pieces import in_pieces, regrouped_as, rejoined
+from probalg.tactics.indexed.prove import without_products
+from probalg.tactics.rewriting import cancelled, quotient, rewrite_terms, work_out_terms
+
+
+def derived_in_general(start: Calculation, allowed: Allowed) -> Calculation:
+    if allowed.tables and not template_of(start.assumptions).graph:
+        raise ModelError("only a model with arrows has tables; list the terms to use")
+    if all_permitted(start.result, allowed):
+        return start
+    for route in (_recursion, _in_tables):
+        with suppress(Undecided, RuleError):
+            work = route(without_products(Calculation(start.result, start.assumptions)), allowed)
+            if all_permitted(work.result, allowed):
+                return start.then(*work.lines).concluded()
+    _refuse(start.result, allowed)
+    raise Undecided(
+        f"no formula for {start.result} in the allowed terms was found for all sizes, "
+        "and no proof that there is none"
+    )
+
+
+def _recursion(work: Calculation, allowed: Allowed) -> Calculation:
+    query, assumptions = work.result, work.assumptions
+    listed = [term for term in allowed.listed if not is_pattern(term, allowed)]
+    if has_product(query) or not allowed.listed:
+        raise Undecided("there is nothing to build a recursion from")
+    # A table, or a term for any index, is offered at each slice that the problem singles out.
+    for single in spans_in(*in_pieces([query, *listed], assumptions)[0]):
+        if not single.is_block:
+            listed += _offered_at(single, allowed)
+    (asked, *offered), pieces = in_pieces([query, *listed], assumptions)
+    given = Allowed(pieces, tuple(cast("list[Term]", offered)), query=asked)
+    found = from_listed(Calculation(asked, pieces), given)
+    return rejoined(regrouped_as(work, asked).then(*found.lines))
+
+
+def _offered_at(single: Span, allowed: Allowed) -> Iterator[Term]:
+    if allowed.tables:
+        yield table_of(single, allowed.assumptions)
+    for term in allowed.listed:
+        spans = spans_in(term)
+        if is_pattern(term, allowed) and spans[0].family == single.family:
+            first = spans[0].first
+            to = single.first.plus(-first.offset)
+            names = {span: span.moved(first.anchor, to) for span in spans}
+            sides = (variables_of(side) for side in (term.target, term.given))
+            yield Term(*([Is(names.get(cast("Span", v), v)) for v in side] for side in sides))
+
+
+def _in_tables(work: Calculation, allowed: Allowed) -> Calculation:
+    """Each term as a quotient of joints, and each joint as a sum over all its causes."""
+    assumptions = work.assumptions
+    if has_product(work.result):
+        raise Undecided("the product is no chain rule")
+
+    def joint(term: Term) -> Calculation:
+        part = Calculation(term, assumptions)
+        if hidden := _unmentioned_causes(term, assumptions):
+            summed = total(hidden, Term([*hidden, *term.target]))
+            part = part.apply(Rule.MARGINALIZATION, Swap(term, summed))
+        return factorized_in_general(part)
+
+    def worked(term: Term) -> Calculation:
+        part = Calculation(term, assumptions)
+        if all_permitted(term, allowed):
+            return part
+        if all_permitted((direct := factorized_in_general(part)).result, allowed):
+            return direct
+        part = rewrite_terms(
+            part, Rule.INDEPENDENCE, lambda t: cast("Term", pruned(t, assumptions))
+        )
+        part = rewrite_terms(
+            part, Rule.DEFINITION, lambda t: quotient(t, t.given) if t.given else t
+        )
+        return work_out_terms(part, joint)
+
+    return cancelled(work_out_terms(work, worked))
+
+
+def _unmentioned_causes(term: Term, assumptions: Assumptions) -> list[Is]:
+    template = template_of(assumptions)
+    causes = dict.fromkeys(variables_of(term.target))
+    todo = list(causes)
+    while todo:
+        new = [
+            name for name in _causes(todo.pop(), template) if not _is_among(name, causes, template)
+        ]
+        causes |= dict.fromkeys(new)
+        todo += new
+    cut = Knife((name for name in causes if isinstance(name, Span)), template).events
+    own = set(variables_of(cut(term.target)))
+    hidden = (i for i in cut(list(map(assumptions.index, causes))) if i.variable not in own)
+    found = cast("list[Is]", joined_events(list(hidden)))
+    return sorted(found, key=lambda index: template.place(index.variable))
+
+
+def _is_among(name: str, others: dict[str, None], template: Template) -> bool:
+    if not isinstance(name, Span):
+        return name in others
+    rank = template.rank
+    return rank(name.last) < rank(name.first) or any(
+        rank(other.first) <= rank(name.first) and rank(name.last) <= rank(other.last)
+        for other in others
+        if isinstance(other, Span) and other.family == name.family
+    )
+
+
+def _causes(name: str, template: Template) -> Iterator[str]:
+    """The parents of the name's members. Those that go on to have causes come with their past."""
+    last = Span(name.family, name.last) if isinstance(name, Span) else name
+    for parent in template.parents(last):
+        if not isinstance(parent, Span) or not isinstance(name, Span):
+            yield parent
+        elif name.is_block or parent.last != name.last or _has_a_past(parent, template):
+            yield Span(parent.family, template.start(parent.family), parent.last)
+        else:
+            yield parent
+    if isinstance(name, Span) and name.is_block and not name.first.anchor:
+        yield from template.parents(Span(name.family, name.first))
+
+
+def _has_a_past(node: Span, template: Template) -> bool:
+    return any(isinstance(p, Span) and p.last != node.last for p in template.parents(node))
+
+
+def _refuse(query: Expr, allowed: Allowed) -> None:
+    """Raise NotDerivable if at some size the listed terms leave the query open."""
+    if allowed.tables or any(is_pattern(term, allowed) for term in allowed.listed):
+        return
+    exprs, assumptions = [query, *allowed.listed], allowed.assumptions
+    with suppress(LimitError):
+        for size in Sizes.of(exprs, template_of(assumptions)).up_to(2):
+            (asked, *listed), model = at_size(exprs, assumptions, size)
+            given = [term for expr in listed for term in terms(expr)]
+            if evidence := semantics.undetermined(asked, given, model):
+                where = ", ".join(f"{anchor} = {value}" for anchor, value in size.items())
+                raise NotDerivable(f"at {where}, {evidence.reason}", evidence)

@@ -1,0 +1,37 @@
+"""Working on an expression whose blocks are cut into pieces that do not overlap."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sympy import Expr
+
+from probalg.expr.indices import is_tangled, spans_in
+from probalg.expr.nodes import Total, walk
+from probalg.expr.scope import variables_in
+from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.blocks import Knife, joined_events, regrouped
+from probalg.model.indexed.unrolling import template_of
+from probalg.rules.calculation import Calculation
+from probalg.rules.step import Rule, Swap
+
+
+def in_pieces(exprs: Sequence[Expr], assumptions: Assumptions) -> tuple[list[Expr], Assumptions]:
+    """The expressions cut at each other's boundaries, and a model with the pieces as variables."""
+    template = template_of(assumptions)
+    cut = list(map(Knife(spans_in(*exprs), template), exprs))
+    names = {name: None for expr in cut for name in variables_in(expr)}
+    return cut, replace(assumptions, variables=tuple(sorted(names, key=template.place)))
+
+
+def regrouped_as(work: Calculation, line: Expr) -> Calculation:
+    """One more step, which splits or joins blocks, unless there is nothing to do."""
+    return work if line == work.result else work.apply(Rule.BLOCKS, Swap(work.result, line))
+
+
+def rejoined(work: Calculation) -> Calculation:
+    """With the pieces in blocks again, but no block that a sum would run over in part."""
+    line = regrouped(work.result, joined_events)
+    if any(map(is_tangled, walk(line))):
+        bound = [i for node in walk(work.result) if isinstance(node, Total) for i in node.indices]
+        line = regrouped(work.result, lambda events: joined_events(events, bound))
+    return regrouped_as(work, line)
