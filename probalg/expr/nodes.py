@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from operator import is_
 from typing import Any, Self, cast
 
 from sympy import Atom, AtomicExpr, Basic, Expr, Integer, S
@@ -27,7 +28,7 @@ class Node(Expr):
 
     @property
     def operands(self) -> tuple[Expr, ...]:
-        return cast("tuple[Expr, ...]", self._args)
+        return self._args  # type: ignore[return-value]  # a cast would cost a call
 
     def rebuilt(self, operands: Sequence[Expr]) -> Expr:
         return type(self)(*operands)
@@ -55,6 +56,7 @@ class Term(Node, AtomicExpr):
     target: Events
     given: Events
     key: tuple[frozenset[Event], frozenset[Event]]
+    operands = ()
 
     # sympy may solve for a term, and differentiate by it.
     is_number = False
@@ -222,7 +224,9 @@ class Total(Node):
 
 
 def times(parts: Iterable[Expr]) -> Expr:
-    flat = [factor for part in parts for factor in factors(part)]
+    flat = list(parts)
+    if Times in map(type, flat):
+        flat = [factor for part in flat for factor in factors(part)]
     return Times(*flat) if len(flat) > 1 else flat[0] if flat else ONE
 
 
@@ -249,7 +253,7 @@ def summands(expr: Expr) -> tuple[Expr, ...]:
 
 
 def operands(expr: Expr) -> tuple[Expr, ...]:
-    return expr.operands if isinstance(expr, Node) else ()
+    return getattr(expr, "operands", ())
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
@@ -258,7 +262,7 @@ def walk(expr: Expr) -> Iterator[Expr]:
     while todo:
         node = todo.pop()
         yield node
-        todo += reversed(operands(node))
+        todo += operands(node)[::-1]
 
 
 def terms(expr: Expr) -> list[Term]:
@@ -267,9 +271,10 @@ def terms(expr: Expr) -> list[Term]:
 
 def map_operands(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """The node with each operand changed; the very same node if none is."""
-    old = operands(expr)
-    new = [change(operand) for operand in old]
-    if all(a is b for a, b in zip(old, new, strict=True)):
+    if not (old := operands(expr)):
+        return expr
+    new = list(map(change, old))
+    if all(map(is_, old, new)):
         return expr
     return cast("Node", expr).rebuilt(new)
 

@@ -15,6 +15,7 @@ from sympy import Expr, Rational
 
 from probalg.errors import RuleError
 from probalg.expr.events import Event, Is, variables_of
+from probalg.expr.indices import Repeated
 from probalg.expr.nodes import (
     Decimal,
     Minus,
@@ -58,7 +59,7 @@ def check_definedness(steps: Sequence[Step], assumptions: Assumptions) -> None:
 
 
 def needs_vouching(assumptions: Assumptions) -> bool:
-    return not (assumptions.is_graphical or assumptions.positive)
+    return not (assumptions.is_graphical or assumptions.positive or assumptions.template)
 
 
 def doubts(step: Step, assumptions: Assumptions) -> tuple[bool, bool]:
@@ -74,7 +75,7 @@ def doubtful(expr: Expr, assumptions: Assumptions) -> Iterator[Hashable]:
     for node in walk(expr):
         if isinstance(node, Term) and not possible(node.given, assumptions):
             yield node.key[1]
-        for divisor in _divisors(node):
+        for divisor in _divisors(node) if isinstance(node, Over) else ():
             if isinstance(divisor, Term):
                 if not possible(divisor.events, assumptions):
                     yield frozenset(divisor.events)
@@ -97,7 +98,7 @@ def _positive(expr: Expr, assumptions: Assumptions) -> bool:
         return bool((expr.value if isinstance(expr, Decimal) else expr.p) > 0)
     if isinstance(expr, Term):
         return not needs_vouching(assumptions) and possible(expr.events, assumptions)
-    additive = isinstance(expr, Times | Over | Raised | Plus | Total)
+    additive = isinstance(expr, Times | Over | Raised | Plus | Total | Repeated)
     return additive and all(_positive(operand, assumptions) for operand in operands(expr))
 
 

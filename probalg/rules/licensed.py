@@ -5,7 +5,7 @@ that the model does not license raises `Unlicensed`.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import filterfalse, product
 
 from sympy import Expr
 
@@ -41,12 +41,14 @@ def factorization(short: Expr, long: Expr, assumptions: Assumptions) -> Licence 
     """The chain rule, in the order written, with the independent conditions left out."""
     if not isinstance(short, Term):
         return None
-    earlier, cited = dict.fromkeys(short.given), []
+    earlier, actions, cited = dict.fromkeys(short.given), set(short.actions), []
     for link in factors(long):
-        if not isinstance(link, Term) or not earlier.keys() >= link.key[1] >= set(short.actions):
+        if not isinstance(link, Term) or not earlier.keys() >= link.key[1] >= actions:
             return None
         if len(earlier) > len(link.key[1]):
-            statement = _dropping(link, [e for e in earlier if e not in link.key[1]], assumptions)
+            statement = _dropping(
+                link, [*filterfalse(link.key[1].__contains__, earlier)], assumptions
+            )
             if statement is None:
                 return None
             cited.append(statement)
@@ -128,7 +130,9 @@ def _dropping(
     # A vague condition does not screen off, so it has to join one side.
     sides = [(kept.target, [*dropped, *vague]), ((*kept.target, *vague), dropped)]
     for side, other in sides if vague else sides[:1]:
-        left, right = (tuple(v for v in variables_of(s) if v not in fixing) for s in (side, other))
+        left, right = (
+            tuple(filterfalse(fixing.__contains__, variables_of(s))) for s in (side, other)
+        )
         if left and right and set(left).isdisjoint(right):
             wanted.append(Independence(left, right, tuple(fixing), cut_into=actions))
             if context and not actions and not assumptions.is_graphical:

@@ -19,6 +19,7 @@ from sympy import Expr, Rational, Symbol
 
 from probalg.errors import RuleError
 from probalg.expr.events import Is, atoms
+from probalg.expr.indices import Repeated, is_tangled
 from probalg.expr.nodes import ONE, Decimal, Minus, Over, Plus, Raised, Term, Times, Total
 from probalg.expr.quantities import Operation
 from probalg.expr.scope import map_term_atoms
@@ -78,7 +79,11 @@ def _factors(expr: Expr, scope: Mapping[Is, int], binders: Iterator[int]) -> lis
             return _factors(expr.numerator, scope, binders) + below
         case Minus():
             return [_Factor(-ONE, 1, {}), *_factors(expr.operand, scope, binders)]
-        case Plus() | Raised() | Operation():
+        case Total() if is_tangled(expr):
+            # Which factors its indices reach depends on the size, so none moves and none is renamed.
+            body = _factors(expr.body, {i: scope[i] for i in scope.keys() - expr.indices}, binders)
+            return [_Factor(expr, 1, _used(body), (body,))]
+        case Plus() | Raised() | Operation() | Repeated():
             inside = tuple(_factors(operand, scope, binders) for operand in expr.operands)
             return [_Factor(expr, 1, _used(f for part in inside for f in part), inside)]
         case Total():
@@ -98,7 +103,7 @@ def _narrow_sums(node: Total, own: dict[int, Is], body: list[_Factor]) -> list[_
     """One sum for each group of factors that indices tie together; the others move out."""
     users: dict[int, list[_Factor]] = {binder: [] for binder in own}
     for factor in body:
-        for binder in factor.uses.keys() & own.keys():
+        for binder in filter(own.__contains__, factor.uses):
             users[binder].append(factor)
     result = [factor for factor in body if own.keys().isdisjoint(factor.uses)]
     while users:
@@ -140,10 +145,12 @@ def _key(factor: _Factor, labels: dict[int, Is], depth: Mapping[str, int]) -> Ha
     inside = [_product(part, labels, depth) for part in factor.inside]
     if isinstance(node, Plus):
         return Added(frozenset(Counter(inside).items()))
+    if isinstance(node, Repeated | Total):
+        return node.range if isinstance(node, Repeated) else frozenset(node.indices), inside[0]
     if isinstance(node, Raised):
         return Power(inside[0], node.exponent)
     if isinstance(node, Operation):
-        return node.head, *inside
+        return node.head, tuple(inside)
     if isinstance(node, Decimal):
         return node.value
     return Fraction(node.p, node.q) if isinstance(node, Rational) else node

@@ -16,11 +16,12 @@ from sympy import Expr
 
 from probalg.errors import RuleError
 from probalg.expr.events import Do
-from probalg.expr.nodes import Node, map_operands, operands, terms
+from probalg.expr.indices import Repeated
+from probalg.expr.nodes import Node, map_operands, operands, terms, walk
 from probalg.expr.quantities import is_in_moment
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
-from probalg.rules import algebra, licensed, means, probability
+from probalg.rules import algebra, indexed, licensed, means, probability
 from probalg.rules.licensed import Licence
 from probalg.rules.shape import same_shape
 
@@ -42,6 +43,8 @@ class Rule(StrEnum):
     DO_1 = "do-calculus rule 1"
     DO_2 = "do-calculus rule 2"
     DO_3 = "do-calculus rule 3"
+    BLOCKS = "blocks"
+    PRODUCTS = "products"
     CANCELLATION = "cancellation"
     LINEARITY = "linearity"
     CASES = "cases"
@@ -70,11 +73,29 @@ _INSTANCE: dict[Rule, Callable[[Expr, Expr, Assumptions], bool | Licence | None]
     Rule.DO_1: licensed.do_rule_1,
     Rule.DO_2: licensed.do_rule_2,
     Rule.DO_3: licensed.do_rule_3,
+    Rule.BLOCKS: indexed.blocks,
+    Rule.PRODUCTS: indexed.products,
     Rule.CANCELLATION: algebra.cancellation,
     Rule.LINEARITY: algebra.linearity,
     Rule.CASES: algebra.cases,
     Rule.ALGEBRA: algebra.algebra,
     Rule.REARRANGEMENT: lambda short, long, assumptions: same_shape(short, long),
+}
+# What two of the rules become where names have a symbolic index.
+_INDEXED_INSTANCE = _INSTANCE | {
+    Rule.CHAIN: indexed.chain_rule,
+    Rule.INDEPENDENCE: indexed.independence,
+}
+# The rules that see through a product over an index, and a sum over part of a block.
+_FOR_ANY_SIZE = {
+    Rule.CHAIN,
+    Rule.INDEPENDENCE,
+    Rule.BLOCKS,
+    Rule.PRODUCTS,
+    Rule.CANCELLATION,
+    Rule.LINEARITY,
+    Rule.ALGEBRA,
+    Rule.REARRANGEMENT,
 }
 # The rules to which an expectation is a number like any other, and the rule that defines it.
 _FOR_ANY_NUMBER = {
@@ -105,11 +126,12 @@ class Swap(Node):
 
 
 def swaps(marked: Expr) -> Iterator[Swap]:
-    if isinstance(marked, Swap):
-        yield marked
-    else:
-        for operand in operands(marked):
-            yield from swaps(operand)
+    todo = [marked]
+    while todo:
+        if isinstance(node := todo.pop(), Swap):
+            yield node
+        else:
+            todo += operands(node)[::-1]
 
 
 def map_swaps(marked: Expr, change: Callable[[Swap], Expr]) -> Expr:
@@ -159,12 +181,15 @@ def make_step(
     changes = list(swaps(marked))
     if not changes and rule != Rule.REARRANGEMENT:
         raise RuleError(f"{rule} is applied nowhere in {marked}")
+    products = (n for n in walk(marked) if isinstance(n, Repeated)) if assumptions.template else ()
+    if any(next(swaps(product), None) is not None for product in products):
+        raise RuleError("a rule applies to a product over an index only as a whole")
     assumes: dict[Independence | Equation, None] = {}
     for swap in changes:
         if (licence := _licence(rule, swap.old, swap.new, assumptions)) is None:
             raise RuleError(f"{swap.old} = {swap.new} is not {rule}")
         assumes.update(dict.fromkeys(licence))
-    old, new = old_line(marked), new_line(marked)
+    old, new = (old_line(marked), new_line(marked)) if changes else (marked, marked)
     for line, reading in ((before, old), (after, new)):
         if line is not None and not same_shape(line, reading):
             raise RuleError(f"{rule} takes {old} to {new}, and {line} is neither's arrangement")
@@ -185,8 +210,11 @@ def _licence(rule: Rule, old: Expr, new: Expr, assumptions: Assumptions) -> Lice
     if rule not in _FOR_ANY_NUMBER and any(map(is_in_moment, found_terms)):
         sides = means.as_probabilities(old, new)
         return sides and _licence(rule, *sides, assumptions)
+    if assumptions.template and rule not in _FOR_ANY_SIZE and not indexed.is_plain(old, new):
+        return None
+    instance = (_INDEXED_INSTANCE if assumptions.template else _INSTANCE)[rule]
     if all(term.target and Do not in map(type, term.target) for term in found_terms):
         for short, long in ((old, new), (new, old)):
-            if found := _INSTANCE[rule](short, long, assumptions):
+            if found := instance(short, long, assumptions):
                 return () if found is True else found
     return None

@@ -12,7 +12,7 @@ from probalg.tactics.contraction import cancel, exhaust
 from probalg.tactics.effects import in_observed_terms
 from probalg.tactics.joining import sum_by_joining
 from probalg.tactics.monomial import summed_out
-from probalg.tactics.prove import proof
+from probalg.tactics.prove import finite_proof
 from probalg.tactics.recipes import Recipes
 from probalg.tactics.relevance import drop_irrelevant
 from probalg.tactics.rewriting import bottom_up, cancelled, rearranged, size, tidy, work_out_terms
@@ -29,18 +29,22 @@ Route = Callable[[Calculation, Allowed], Calculation]
 def derived(start: Calculation, allowed: Allowed) -> Calculation:
     """Carry the calculation on until only allowed terms are left."""
     query, assumptions = start.result, start.assumptions
+    if assumptions.template:
+        from probalg.tactics.indexed.derive import derived_in_general
+
+        return derived_in_general(start, allowed)
     if not allowed.listed:
         routes: list[Route] = [_from_observation if allowed.observed else _from_tables]
     elif allowed.observed:
-        routes = [_from_observation, _from_listed]
+        routes = [_from_observation, from_listed]
     else:
-        routes = [_from_listed, _from_tables, _from_joint]
+        routes = [from_listed, _from_tables, _from_joint]
     begin = Calculation(query, assumptions)
     # An effect that is not identifiable may cancel against another, so simplifying comes second.
     for prepare in (lambda work: work, simplified):
         for route in routes if (work := prepare(begin)).lines or prepare is not simplified else ():
             try:
-                return start.then(*route(work, allowed).concluded().lines).concluded()
+                return start.then(*route(work, allowed).lines).concluded()
             except NotDerivable:
                 whole = isinstance(query, Term) and is_plain(query.events, assumptions)
                 if whole and assumptions.is_graphical and not allowed.listed:
@@ -87,10 +91,10 @@ def _from_joint(work: Calculation, allowed: Allowed) -> Calculation:
     """Too many variables to search: identify the effect, and then find each observed term."""
     if not any(term.actions for term in terms(work.result)):
         raise Undecided("there is no effect to identify")
-    return _from_listed(_from_observation(work, allowed), allowed)
+    return from_listed(_from_observation(work, allowed), allowed)
 
 
-def _from_listed(work: Calculation, allowed: Allowed) -> Calculation:
+def from_listed(work: Calculation, allowed: Allowed) -> Calculation:
     query, assumptions = work.result, work.assumptions
     recipes = Recipes(terms(query), allowed.terms, assumptions)
 
@@ -100,5 +104,5 @@ def _from_listed(work: Calculation, allowed: Allowed) -> Calculation:
     found = push_sums(cancelled(work_out_terms(Calculation(query, assumptions), worked)))
     found = rearranged(found, tidy(found.result))
     if found.lines and size(found.result)[0] <= MOST_TERMS_TO_TIDY:
-        found = proof(query, found.result, assumptions, known=[found]) or found
+        found = finite_proof(query, found.result, assumptions, known=[found]) or found
     return work.then(*_if_allowed(found, allowed).lines)

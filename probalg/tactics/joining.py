@@ -4,9 +4,9 @@ Each move takes a calculation that ends at a monomial, and gives one that ends a
 monomial, or None.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations
 
 from sympy import Expr
 
@@ -30,9 +30,9 @@ def sum_by_joining(work: Calculation, acting: bool = False) -> Calculation | Non
     monomial = Monomial.of(work.result)
     links = monomial.terms(monomial.above)
     summed = sorted({place for places in monomial.users.values() for place in places})
-    groups = [summed, *reversed(monomial.users.values())]
-    groups += [_with_causes(group, links) for group in groups]
-    for group in dict.fromkeys(map(tuple, groups)):
+    groups = dict.fromkeys(map(tuple, [summed, *reversed(monomial.users.values())]))
+    wider = (more for group in groups if (more := _with_causes(group, links)) not in groups)
+    for group in chain(groups, wider):
         if len(group) > 1 and all(place in links for place in group):
             chosen = monomial.terms(group)
             targets = {event for term in chosen.values() for event in term.target}
@@ -43,15 +43,15 @@ def sum_by_joining(work: Calculation, acting: bool = False) -> Calculation | Non
     return None
 
 
-def _with_causes(group: Iterable[int], links: Mapping[int, Term]) -> list[int]:
+def _with_causes(group: Sequence[int], links: Mapping[int, Term]) -> tuple[int, ...]:
     """The group, and the factors that give the probability of one of its conditions."""
-    found = set(group)
-    while True:
-        wanted = {event for place in found & links.keys() for event in links[place].given}
-        more = {place for place, term in links.items() if wanted.intersection(term.target)}
-        if more <= found:
-            return sorted(found)
+    giver = {event: place for place, term in links.items() for event in term.target}
+    found, todo = set(group), [place for place in group if place in links]
+    while todo:
+        more = {giver[event] for event in links[todo.pop()].given if event in giver} - found
         found |= more
+        todo += more
+    return tuple(sorted(found))
 
 
 def join_factors(work: Calculation) -> Calculation | None:
@@ -72,10 +72,10 @@ def _join(
     work: Calculation, monomial: Monomial, links: dict[int, Term], acting: bool
 ) -> Calculation | None:
     for parts in _as_chain(links, work.assumptions, acting):
-        chain = [parts[place].result for place in sorted(parts)]
-        if (joint := joined(chain)) is not None:
+        product = [parts[place].result for place in sorted(parts)]
+        if (joint := joined(product)) is not None:
             marks: dict[int, Expr] = dict.fromkeys(parts, ONE)
-            marks[min(parts)] = Swap(times(chain), joint)
+            marks[min(parts)] = Swap(times(product), joint)
             return monomial.changed(marks).applied(monomial.worked(work, parts), Rule.CHAIN)
     return None
 

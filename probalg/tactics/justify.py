@@ -8,6 +8,7 @@ from itertools import islice, product
 from sympy import Expr
 
 from probalg.expr.events import Event, Events, Is, map_atoms, variables_of
+from probalg.expr.indices import Repeated
 from probalg.expr.nodes import (
     ONE,
     Node,
@@ -24,6 +25,7 @@ from probalg.expr.nodes import (
 from probalg.expr.scope import map_term_atoms
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
+from probalg.rules.indexed import is_plain
 from probalg.rules.shape import same_shape, shape
 from probalg.rules.step import Rule, Step, Swap, applies, make_step, map_swaps, new_line, swaps
 from probalg.tactics.conjunctions import by_complement, event_moves
@@ -31,6 +33,8 @@ from probalg.tactics.monomial import summed_out
 from probalg.tactics.rewriting import bayes, chain, mark_cancellations, quotient, without
 
 MOST_COMBINATIONS = 64
+# In longer lines, a rule is sought only where they differ as a whole.
+MOST_EVENTS = 400
 
 _CONDITIONS_ONLY = (Rule.INDEPENDENCE, Rule.DO_1, Rule.DO_2, Rule.DO_3, Rule.SET_ALGEBRA)
 
@@ -41,7 +45,9 @@ def justify(
     """A step by one of the rules, in one place or several."""
     if same_shape(before, after):
         return make_step(Rule.REARRANGEMENT, before, assumptions, before, after)
-    for source, target in ((before, after), (after, before)):
+    is_short = sum(len(term.events) for term in terms(before) + terms(after)) <= MOST_EVENTS
+    by_terms = is_short and (not assumptions.template or is_plain(before, after))
+    for source, target in ((before, after), (after, before)) if by_terms else ():
         for rule, marked in _markings(source, target, assumptions, rules):
             if same_shape(new_line(marked), target):
                 step = make_step(rule, marked, assumptions, source, target)
@@ -79,7 +85,7 @@ def _narrowed(swap: Swap) -> Expr:
     if type(old) is not type(new) or not 0 < size == len(operands(new)):
         return swap
     # What is no operand is an exponent, or the indices of a sum.
-    if not isinstance(old, Node) or old.args[size:] != new.args[size:]:
+    if not isinstance(old, Node) or isinstance(old, Repeated) or old.args[size:] != new.args[size:]:
         return swap
     pairs = zip(old.operands, operands(new), strict=True)
     return old.rebuilt([a if same_shape(a, b) else Swap(a, b) for a, b in pairs])

@@ -16,7 +16,7 @@ from probalg.rules.calculation import Calculation
 from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Swap, new_line
 from probalg.tactics.rewriting import from_fraction, rearranged, tidy, without
-from probalg.tactics.sums import pushed
+from probalg.tactics.sums import DEEPEST_NEST, pushed
 
 
 def _map_factors(expr: Expr, change: Callable[[Expr, bool], Expr], above: bool = True) -> Expr:
@@ -108,8 +108,10 @@ class Monomial:
         return rearranged(work, self.expr).alongside(self.in_front, every)
 
     def applied(self, work: Calculation, rule: Rule) -> Calculation:
-        """The step that this marked monomial shows, with its sums pushed back in."""
-        return work.apply(rule, self.expr, pushed(tidy(new_line(self.expr)), work.assumptions))
+        """The step that this marked monomial shows, with its sums pushed back in if they are few."""
+        line = tidy(new_line(self.expr))
+        is_few = len(self.indices) <= DEEPEST_NEST
+        return work.apply(rule, self.expr, pushed(line, work.assumptions) if is_few else line)
 
 
 def summed_out(work: Calculation) -> Calculation | None:

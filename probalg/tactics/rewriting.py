@@ -16,11 +16,13 @@ from probalg.expr.nodes import (
     factors,
     map_operands,
     map_terms,
+    operands,
     over,
     times,
     total,
     walk,
 )
+from probalg.expr.scope import free_atoms
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import Shape, shape
 from probalg.rules.step import Rule, Swap, new_line, swaps
@@ -133,11 +135,16 @@ def cancelled(work: Calculation) -> Calculation:
 
 
 def mark_cancellations(expr: Expr) -> Expr:
+    if not operands(expr):
+        return expr
     above, below = fraction(expr)
     if not below:
         return map_operands(expr, mark_cancellations)
-    common = Counter(map(shape, above)) & Counter(map(shape, below))
-    (top, above), (bottom, below) = (_take(side, common.copy()) for side in (above, below))
+    top, bottom = list[Expr](), list[Expr]()
+    # Shapes of large sums are dear, and can agree only where the free names do.
+    if {frozenset(free_atoms(f)) for f in above} & {frozenset(free_atoms(f)) for f in below}:
+        common = Counter(map(shape, above)) & Counter(map(shape, below))
+        (top, above), (bottom, below) = (_take(side, common.copy()) for side in (above, below))
     rest = [[mark_cancellations(factor) for factor in side] for side in (above, below)]
     if top:
         return from_fraction([*rest[0], Swap(Over(times(top), times(bottom)), ONE)], rest[1])

@@ -3,11 +3,12 @@
 import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
 
 from sympy import Expr
 
 from probalg.expr.events import Is
-from probalg.expr.nodes import Total, factors, map_operands, times, total
+from probalg.expr.nodes import Term, Total, factors, map_operands, times, total
 from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions
 from probalg.model.orders import cells
@@ -36,6 +37,8 @@ def pushed(expr: Expr, assumptions: Assumptions, query: Sequence[str] = ()) -> E
 
     The variables of `query` are summed last, and until then count towards each factor's size.
     """
+    if isinstance(expr, Term):
+        return expr
     if isinstance(expr, Total):
         expr = inner_sums(expr)
     expr = map_operands(expr, lambda operand: pushed(operand, assumptions))
@@ -62,32 +65,35 @@ def _eliminate(
     """Sum out first the index that leaves the smallest factor; among equals, the last."""
     users: dict[Is, dict[_Factor, None]] = {index: {} for index in rank}
     for factor in pool:
-        for index in factor.indices & rank.keys():
+        for index in filter(rank.__contains__, factor.indices):
             users[index][factor] = None
     indices, alive = list(rank), dict.fromkeys(pool)
 
-    def scope(index: Is) -> set[Is]:
-        return {other for factor in users[index] for other in factor.indices} - {index}
+    # Each index's factor, were it summed out now, would be over its neighbours.
+    scopes = {i: set().union(*(f.indices for f in group)) - {i} for i, group in users.items()}
+    sizes = {i: cells([i.variable], assumptions) for i in set().union(*scopes.values())}
 
     def cost(index: Is) -> tuple[bool, int, int]:
-        size = cells((other.variable for other in scope(index)), assumptions)
-        return index.variable in query, size, -rank[index]
+        return index.variable in query, prod(map(sizes.__getitem__, scopes[index])), -rank[index]
 
-    queue = sorted(map(cost, rank))
+    costs = {index: cost(index) for index in rank}
+    queue = sorted(costs.values())
     while queue:
         entry = heapq.heappop(queue)
-        if (index := indices[-entry[-1]]) not in users or cost(index) != entry:
+        if (index := indices[-entry[-1]]) not in users or costs[index] != entry:
             continue
-        remaining, group = scope(index), list(users.pop(index))
+        remaining, group = scopes[index], list(users.pop(index))
         summed = _summed(index, group, remaining)
         for factor in group:
             del alive[factor]
-            for other in factor.indices & users.keys():
+            for other in filter(users.__contains__, factor.indices):
                 del users[other][factor]
         alive[summed] = None
-        for other in remaining & users.keys():
+        for other in filter(users.__contains__, remaining):
             users[other][summed] = None
-            heapq.heappush(queue, cost(other))
+            scopes[other] = (scopes[other] | remaining) - {index, other}
+            costs[other] = cost(other)
+            heapq.heappush(queue, costs[other])
     return list(alive)
 
 

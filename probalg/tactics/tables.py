@@ -2,13 +2,13 @@
 
 from probalg.errors import ModelError, Undecided
 from probalg.expr.events import Do, Event, Events, variables_of
-from probalg.expr.nodes import Term, times, total
+from probalg.expr.nodes import Term, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
 from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap
 from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
-from probalg.tactics.relevance import drop_irrelevant, pruned
+from probalg.tactics.relevance import dropping_rule, pruned
 from probalg.tactics.rewriting import (
     bayes,
     cancelled,
@@ -51,7 +51,7 @@ class _Tables:
                 raise Undecided(f"{term} holds two values of one variable, and no table does")
             return work_out_terms(work, self.query)
         term = pruned(term, self.assumptions)
-        work = drop_irrelevant(work)
+        work = rewrite_terms(work, dropping_rule(term), lambda _: term)
         asked = variables_of(term.target)
         if not (evidence := self.downstream(term)):
             return work.substitute(self.joint(term, asked))
@@ -136,7 +136,8 @@ class _Tables:
             parents = table(term).given
             return Term(term.target, (seen(e) if e in parents else e for e in term.given))
 
-        work = rewrite_terms(work, Rule.DO_1, fewer_observations)
-        work = rewrite_terms(work, Rule.DO_2, parents_observed)
-        work = rewrite_terms(work, Rule.DO_3, lambda term: Term(term.target, term.observed))
+        if any(term.actions for term in terms(work.result)):
+            work = rewrite_terms(work, Rule.DO_1, fewer_observations)
+            work = rewrite_terms(work, Rule.DO_2, parents_observed)
+            work = rewrite_terms(work, Rule.DO_3, lambda term: Term(term.target, term.observed))
         return rewrite_terms(work, Rule.INDEPENDENCE, table)
