@@ -9,6 +9,7 @@ from sympy import Expr
 from probalg.errors import ModelError, RuleError
 from probalg.expr.nodes import Term, terms
 from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.unrolling import written_form
 from probalg.model.moments import map_moments
 from probalg.rules.step import Rule
 from probalg.syntax import read
@@ -87,13 +88,13 @@ def read_with_allowed(
     items = [i for item in given for i in (read_list(item) if isinstance(item, str) else [item])]
     words = [item.strip().lower() if isinstance(item, str) else "" for item in items]
     texts = [item for item, word in zip(items, words, strict=True) if word not in _KEYWORDS]
-    problem = read(assumptions, [query, *texts], numeric=True)
+    problem = read(assumptions, [query, *texts], numeric=True, indexed=True)
     whole, *rest = problem.expressions
     if moments and open_means(whole, problem.assumptions):
         tables = map_moments(whole, lambda mean: as_distribution(mean, problem.assumptions))
         problem = problem._replace(expressions=(tables, *rest))
     problem = for_formulas(problem)
-    (asked, *offered), graph = problem.expressions, problem.assumptions.graph
+    (asked, *offered), graph = problem.expressions, written_form(problem.assumptions).graph
     asked = whole if moments else asked
     if using is None:
         if graph is None:
@@ -109,4 +110,4 @@ def read_with_allowed(
         if not isinstance(expr, Term):
             raise ModelError(f"`using` takes single terms, and {expr} is none")
     found = tuple(term for expr in offered for term in terms(expr))
-    return asked, Allowed(problem.assumptions, found, "tables" in words, "observed" in words)
+    return asked, Allowed(problem.assumptions, found, "tables" in words, "observed" in words, asked)

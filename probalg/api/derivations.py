@@ -9,17 +9,20 @@ from typing import Any
 from sympy import Expr
 
 from probalg.api.arguments import Using, listed, read_with_allowed, rule_named
-from probalg.api.expressions import ExprLike, Parameters
+from probalg.api.expressions import Count, ExprLike, Parameters, counted
 from probalg.api.models import Model, ModelLike, assumptions_of
 from probalg.api.verdicts import Twins
 from probalg.errors import NotDerivable, RuleError
 from probalg.expr.nodes import Term
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
+from probalg.model.indexed.sizes import Sizes
 from probalg.model.moments import has_moments
 from probalg.render import Printable, Style, derivation_data, derivation_lines
 from probalg.render.closings import factorization_blocks, proportion_line
-from probalg.render.document import Block, Equations
+from probalg.render.document import Block, Equations, Paragraph, Text
+from probalg.render.indexed import condition_words
+from probalg.render.notation import Notation
 from probalg.rules.calculation import Calculation
 from probalg.rules.proportion import Proportion
 from probalg.rules.step import Step
@@ -29,7 +32,7 @@ from probalg.tactics.allowed import Allowed
 from probalg.tactics.by_hand import apply_rule, by_any_rule, under
 from probalg.tactics.derive import derived
 from probalg.tactics.expectations import derived_means, open_means, written_out
-from probalg.tactics.factorize import factorized, parameter_counts, unused_statements
+from probalg.tactics.factorize import factorized, unused_statements
 from probalg.tactics.sanity import check_defined
 from probalg.tactics.simplify import simplified
 
@@ -111,21 +114,40 @@ class Derivation(Printable):
             raise RuleError("a derivation that ends in a proportionality cannot be carried on")
         if has_moments(self._work.result):
             raise RuleError("a derivation that ends in expectations cannot be carried on")
-        problem = read(self._work.assumptions, texts, names=names)
+        problem = read(self._work.assumptions, texts, names=names, indexed=True)
         for expr in problem.expressions:
             check_defined(expr, problem.assumptions)
+        if problem.assumptions.template:
+            # A new line may add a slice 0, under which the earlier ones must still hold.
+            under(self._work, problem.assumptions).verify()
         return under(self._work, problem.assumptions), problem.expressions, problem.names
 
+    @property
+    def _lines(self) -> list[Expr]:
+        marked = (line for step in self._work.steps for line in (step.marked, step.expr))
+        return [self.start, *marked, self.result]
+
+    @property
+    def _condition(self) -> Text:
+        """The sizes at which every line holds, if there is a symbolic index."""
+        template = self._work.assumptions.template
+        return condition_words(Sizes.of(self._lines, template)) if template else ()
+
     def blocks(self, style: Style) -> Sequence[Block]:
+        scope = (
+            [Paragraph(("This holds for all ", words, "."))] if (words := self._condition) else []
+        )
         if self._proportion is None:
-            return [Equations(derivation_lines(self._work, style))]
+            return [Equations(derivation_lines(self._work, style)), *scope]
         lines = derivation_lines(self._work, style) if self._work.lines else ()
-        return [Equations((*lines, proportion_line(self._proportion, self.start, lines)))]
+        return [Equations((*lines, proportion_line(self._proportion, self.start, lines))), *scope]
 
     def data(self) -> Mapping[str, Any]:
         data = derivation_data(self._work)
         if last := self._proportion:
             data["steps"].append({"expr": str(last.expr), "rule": last.rule, "assumes": []})
+        if words := self._condition:
+            data["holds_for"] = Notation(Style()).text(words)
         return data | {"result": str(self.result)}
 
     def shown_model(self) -> Assumptions:
@@ -149,8 +171,8 @@ class Factorization(Derivation):
     """A derivation that ends in a product of tables."""
 
     @property
-    def parameters(self) -> Parameters:
-        return Parameters(parameter_counts(self.result, self._work.assumptions))
+    def parameters(self) -> Parameters | Expr:
+        return counted(self.result, self._work.assumptions)
 
     @property
     def unused(self) -> tuple[Independence, ...]:
@@ -160,12 +182,14 @@ class Factorization(Derivation):
     def blocks(self, style: Style) -> Sequence[Block]:
         if not isinstance(self.start, Term):
             return super().blocks(style)
-        return [*super().blocks(style), *factorization_blocks(self.parameters.counts, self.unused)]
+        if isinstance(count := self.parameters, Expr):
+            return [*super().blocks(style), *Count(count).blocks(style)]
+        return [*super().blocks(style), *factorization_blocks(count.counts, self.unused)]
 
     def data(self) -> Mapping[str, Any]:
         if not isinstance(self.start, Term):
             return super().data()
-        counts = {"parameters": int(self.parameters), "counts": self.parameters.counts}
+        counts = Count(self.parameters).data()
         return {**super().data(), **counts, "unused": list(map(str, self.unused))}
 
 
@@ -185,7 +209,7 @@ def _derived(work: Calculation, allowed: Allowed) -> Derivation:
 
 def begin(expr: ExprLike, model: ModelLike = None) -> Derivation:
     """A derivation with no steps yet, to apply rules to by hand."""
-    problem = read(assumptions_of(model), [expr])
+    problem = read(assumptions_of(model, indexed=True), [expr], indexed=True)
     return Derivation(_begun(problem.expressions[0], problem.assumptions))
 
 
@@ -217,7 +241,8 @@ def derive(query: ExprLike, model: ModelLike = None, *, using: Using = None) -> 
     >>> derive("P(Y | do(X))", "X <- Z -> Y; X -> Y").result
     sum_{Z}(P(Y | X, Z) * P(Z))
     """
-    asked, allowed = read_with_allowed(assumptions_of(model), query, using, moments=True)
+    source = assumptions_of(model, indexed=True)
+    asked, allowed = read_with_allowed(source, query, using, moments=True)
     work = Calculation(asked, allowed.assumptions)
     if means := open_means(asked, allowed.assumptions):
         return Derivation(derived_means(work, means, allowed))

@@ -11,9 +11,11 @@ from probalg.errors import ParseError
 from probalg.expr.arithmetic import expand
 from probalg.expr.latex import latex_text
 from probalg.expr.nodes import Term
+from probalg.model.assumptions import Assumptions
 from probalg.render import Printable, Style
 from probalg.render.closings import factorization_blocks
 from probalg.render.document import Block, Paragraph
+from probalg.render.indexed import count_formula
 from probalg.syntax import read
 from probalg.tactics.factorize import parameter_counts
 
@@ -26,7 +28,9 @@ def parse(text: ExprLike, model: ModelLike = None) -> Expr:
     >>> parse(r"\sum_b P(A \mid b) P(b)")
     sum_{b}(P(A | b) * P(b))
     """
-    return read(assumptions_of(model), [text], numeric=True).expressions[0]
+    return read(
+        assumptions_of(model, indexed=True), [text], numeric=True, indexed=True
+    ).expressions[0]
 
 
 def P(*events: str, given: str | Iterable[str] = (), do: str | Iterable[str] = ()) -> Expr:
@@ -74,14 +78,24 @@ class Parameters(int):
         return f"{' + '.join(map(str, self.counts))} = {self}" if self.counts[1:] else str(self)
 
 
-def parameters(expr: ExprLike, model: ModelLike = None) -> Parameters:
+def parameters(expr: ExprLike, model: ModelLike = None) -> Parameters | Expr:
     """The free parameters of a product of terms. Undeclared variables count as binary.
+
+    With a symbolic index, the count is a sympy formula in it.
 
     >>> parameters("P(D) P(A|D) P(B|D) P(C|A,B)").working
     '1 + 2 + 2 + 4 = 9'
     """
-    problem = read(assumptions_of(model), [expr])
-    return Parameters(parameter_counts(problem.expressions[0], problem.assumptions))
+    problem = read(assumptions_of(model, indexed=True), [expr], indexed=True)
+    return counted(problem.expressions[0], problem.assumptions)
+
+
+def counted(product: Expr, assumptions: Assumptions) -> Parameters | Expr:
+    if assumptions.template:
+        from probalg.tactics.indexed.factorize import parameter_count
+
+        return parameter_count(product, assumptions)
+    return Parameters(parameter_counts(product, assumptions))
 
 
 @dataclass(frozen=True)
@@ -101,10 +115,14 @@ class Parsed(Printable):
 class Count(Printable):
     """A count of parameters on a page of its own."""
 
-    count: Parameters
+    count: Parameters | Expr
 
     def blocks(self, style: Style) -> Sequence[Block]:
+        if isinstance(self.count, Expr):
+            return [Paragraph(("Free parameters: ", count_formula(self.count), "."))]
         return factorization_blocks(self.count.counts, ())
 
     def data(self) -> Mapping[str, Any]:
+        if isinstance(self.count, Expr):
+            return {"parameters": str(self.count)}
         return {"parameters": int(self.count), "counts": self.count.counts}

@@ -12,6 +12,7 @@ from probalg import semantics
 from probalg.api.arguments import listed, rules_named
 from probalg.api.derivations import Derivation
 from probalg.api.expressions import ExprLike
+from probalg.api.indexed import GeneralVerdict
 from probalg.api.models import ModelLike, assumptions_of
 from probalg.api.verdicts import Distribution, Verdict
 from probalg.errors import NotEqual, ParseError, Undecided
@@ -47,8 +48,11 @@ class _Claim:
     def __str__(self) -> str:
         return f"{self.left} {self.sign} {self.right}"
 
-    def holds(self) -> bool | None:
-        return decided(*self.sides, self.assumptions)
+    def verdict(self) -> Verdict:
+        if self.assumptions.template:
+            stated = Formula((self.left, self.sign, self.right))
+            return GeneralVerdict(stated, self.sides, self.assumptions, self.derivation)
+        return _Equality(self, decided(*self.sides, self.assumptions))
 
     def derivation(self, rules: Collection[Rule] = tuple(Rule)) -> Derivation | None:
         if self.proportionality:
@@ -60,7 +64,7 @@ class _Claim:
 
 def _claim(left: ExprLike, right: ExprLike | None, model: ModelLike, over: Sequence[str]) -> _Claim:
     left, sign, right = _split(left, right)
-    problem = read(assumptions_of(model), [left, right], names=over)
+    problem = read(assumptions_of(model, indexed=True), [left, right], names=over, indexed=True)
     (first, second), assumptions = problem.expressions, problem.assumptions
     above, below = fraction(second)
     name = above[0] if above[1:] and above[0] in _CONSTANTS else ONE
@@ -153,8 +157,7 @@ def equivalent(
     >>> equivalent("P(A | B)", "P(B | A)").holds, equivalent("P(H | e) ∝ P(e | H) P(H)").holds
     (False, True)
     """
-    claim = _claim(left, right, model, listed(over))
-    return _Equality(claim, claim.holds())
+    return _claim(left, right, model, listed(over)).verdict()
 
 
 def prove(
@@ -173,12 +176,12 @@ def prove(
     ["Bayes' rule"]
     """
     claim, allowed = _claim(left, right, model, listed(over)), rules_named(rules)
-    holds = claim.holds()
-    if holds is False:
-        verdict = _Equality(claim, holds)
+    verdict = claim.verdict()
+    if (holds := verdict.holds) is False:
         raise NotEqual(verdict.reason, verdict.counterexample)
     if (derivation := claim.derivation(allowed)) is not None:
         return derivation
     by = f" by {', '.join(allowed) or 'algebra'} alone" if rules is not None else ""
     though = "it holds" if holds else "no counterexample was found either"
+    though += " at the sizes tried" * bool(claim.assumptions.template)
     raise Undecided(f"no proof of {claim}{by} was found, though {though}")

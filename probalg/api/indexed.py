@@ -82,7 +82,7 @@ class GeneralVerdict(Verdict):
             return None
         (left, right), model = at_size(self._sides, self._assumptions, size)
         found = semantics.counterexample(left, right, model)
-        return found and SizedDistribution(found, self._assumptions, size)
+        return SizedDistribution(found, self._assumptions, size) if found else None
 
     @property
     def _finding(self) -> Text:

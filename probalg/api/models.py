@@ -13,6 +13,7 @@ from probalg import formats
 from probalg.errors import ModelError
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph
+from probalg.model.indexed.unrolling import ONE_SIZE, written_form
 from probalg.render import Printable, Style
 from probalg.render.document import Block
 from probalg.render.readings import reading_blocks
@@ -31,7 +32,7 @@ class Reading(Printable):
     _assumptions: Assumptions
 
     def blocks(self, style: Style) -> Sequence[Block]:
-        return reading_blocks(self._assumptions)
+        return reading_blocks(written_form(self._assumptions))
 
     def data(self) -> Mapping[str, Any]:
         model = Model(self._assumptions)
@@ -50,7 +51,7 @@ class Model:
     __slots__ = ("_assumptions",)
 
     def __init__(self, source: object = "") -> None:
-        self._assumptions = source if isinstance(source, Assumptions) else assumptions_of(source)
+        self._assumptions = source if isinstance(source, Assumptions) else _source(source)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Model:
@@ -67,12 +68,12 @@ class Model:
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return self._assumptions.variables
+        return written_form(self._assumptions).variables
 
     @property
     def states(self) -> Mapping[str, tuple[str, ...]]:
         """The variables whose states are known."""
-        return MappingProxyType(dict(self._assumptions.states))
+        return MappingProxyType(dict(written_form(self._assumptions).states))
 
     @property
     def events(self) -> tuple[str, ...]:
@@ -82,7 +83,7 @@ class Model:
     @property
     def graph(self) -> nx.DiGraph[str]:
         """A copy of the graph, which is empty if the model has none."""
-        return (self._assumptions.graph or Graph()).to_networkx()
+        return (assumptions_of(self).graph or Graph()).to_networkx()
 
     def separated(self, xs: Names, ys: Names, given: Names = ()) -> bool:
         """Whether the graph d-separates `xs` from `ys`. Each is a name or several."""
@@ -123,7 +124,14 @@ Names: TypeAlias = str | Iterable[str]
 ModelLike: TypeAlias = "Model | str | os.PathLike[str] | nx.DiGraph[Any] | None"
 
 
-def assumptions_of(model: object) -> Assumptions:
+def assumptions_of(model: object, *, indexed: bool = False) -> Assumptions:
+    """A template is refused, unless the caller handles `indexed` problems."""
+    if (assumptions := _source(model)).template and not indexed:
+        raise ModelError(ONE_SIZE)
+    return assumptions
+
+
+def _source(model: object) -> Assumptions:
     if isinstance(model, Model):
         return model._assumptions
     if isinstance(model, str):
@@ -138,6 +146,8 @@ _from_text = lru_cache(maxsize=16)(formats.from_text)
 
 
 def graph_of(assumptions: Assumptions) -> Graph:
+    if assumptions.template:
+        raise ModelError(ONE_SIZE)
     if assumptions.graph is None:
         raise ModelError("this needs a model with a graph, such as `A -> B -> C`")
     return assumptions.graph

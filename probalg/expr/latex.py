@@ -5,6 +5,7 @@ import re
 from sympy import Expr
 
 from probalg.expr.events import Is
+from probalg.expr.indices import Range, Repeated, Span
 from probalg.expr.names import GREEK_NAMES, base_and_index, is_number, is_phrase, name_text
 from probalg.expr.nodes import Minus, Over, Plus, Total
 from probalg.expr.text import UnicodePrinter
@@ -61,13 +62,20 @@ class LatexPrinter(UnicodePrinter):
         return r" \cdot "
 
     def factor(self, factor: Expr, last: bool) -> str:
-        return self.operand(factor, Plus, Minus, *(() if last else (Total,)))
+        return self.operand(factor, Plus, Minus, *(() if last else (Total, Repeated)))
 
     def over(self, expr: Over) -> str:
         return rf"\frac{{{self.expr(expr.numerator)}}}{{{self.expr(expr.denominator)}}}"
 
     def sigma(self, indices: tuple[Is, ...]) -> str:
         return rf"\sum_{{{self.events(indices)}}}"
+
+    def pi(self, over: Range) -> str:
+        start, end = map(self.symbols, (f"{over.counter}={over.first}", str(over.last)))
+        return rf"\prod_{{{start}}}^{{{end}}} "
+
+    def symbols(self, index: str) -> str:
+        return re.sub(r"[^\W\d_]+", lambda found: self.word(found[0]), index)
 
     def power(self, base: str, exponent: int) -> str:
         return f"{base}^{{{exponent}}}"
@@ -80,6 +88,8 @@ class LatexPrinter(UnicodePrinter):
         return rf"\mathrm{{do}}({text})"
 
     def name(self, name: str) -> str:
+        if isinstance(name, Span):
+            return f"{self.word(name.family)}_{{{self.symbols(name.subscript)}}}"
         stem = name.rstrip("'")
         base, index = base_and_index(stem) if name_text(stem) == stem else (stem, "")
         is_word = index.isalpha() or not index.isascii()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Mapping
 from sympy import Expr
 
 from probalg.expr.events import Is, Style, atoms, map_atoms
+from probalg.expr.indices import overlaps
 from probalg.expr.nodes import Term, Total, map_operands, operands, total, walk
 
 
@@ -88,7 +89,8 @@ def _unshadow(expr: Expr, visible: set[Is], renamed: dict[Is, Is], apart: bool) 
         return map_operands(expr, lambda operand: _unshadow(operand, visible, renamed, apart))
     visible, renamed, indices = visible if apart else set(visible), dict(renamed), []
     for index in expr.indices:
-        if index in visible:
+        # Part of a block cannot be primed.
+        if index in visible and not overlaps([index], expr):
             renamed[index] = fresh(index, visible)
         indices.append(renamed.get(index, index))
         visible.add(indices[-1])

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sympy import Expr, Rational, Symbol
 
 from probalg.expr.events import And, Do, Event, Is, Not, Or, Style
+from probalg.expr.indices import Range, Repeated, Span
 from probalg.expr.names import name_text, state_text
 from probalg.expr.nodes import Decimal, Minus, Over, Plus, Raised, Term, Times, Total
 from probalg.expr.quantities import (
@@ -44,13 +45,15 @@ class Printer:
                 return self.over(expr)
             case Total():
                 return self.total(expr)
+            case Repeated():
+                return self.repeated(expr)
             case Plus():
                 first, *rest = expr.operands
                 return " ".join([self.expr(first), *map(self.signed, rest)])
             case Minus():
                 return "-" + self.operand(expr.operand, Plus, Minus)
             case Raised():
-                base = self.operand(expr.base, Plus, Minus, Times, Over, Total, Raised)
+                base = self.operand(expr.base, Plus, Minus, Times, Over, Total, Repeated, Raised)
                 return self.power(base, expr.exponent)
             case Symbol():
                 return self.name(expr.name)
@@ -121,6 +124,10 @@ class Printer:
     def total(self, expr: Total) -> str:
         return f"sum_{{{self.events(expr.indices)}}}({self.expr(expr.body)})"
 
+    def repeated(self, expr: Repeated) -> str:
+        over = expr.range
+        return f"prod_{{{over.counter}={over.first}}}^{{{over.last}}}({self.expr(expr.body)})"
+
     def power(self, base: str, exponent: int) -> str:
         return f"{base}^{exponent}"
 
@@ -176,7 +183,7 @@ class Printer:
         return self.name(atom.spelling)
 
     def name(self, name: str) -> str:
-        return name_text(name)
+        return name if isinstance(name, Span) else name_text(name)
 
     def state(self, state: str, variable: str) -> str:
         return state_text(state, variable)
@@ -200,7 +207,9 @@ class UnicodePrinter(Printer):
         return "".join(text + joint for text, joint in zip(texts, [*joints, ""], strict=True))
 
     def stands_apart(self, left: Expr, right: Expr) -> bool:
-        return isinstance(right, Term | Total | Moment) or (
+        if isinstance(right, Over) and right.numerator.is_Integer and right.denominator.is_Integer:
+            return isinstance(left, Term)
+        return isinstance(right, Term | Total | Repeated | Moment) or (
             isinstance(right, Plus | Over) and not isinstance(left, Symbol | Rational | Decimal)
         )
 
@@ -217,16 +226,23 @@ class UnicodePrinter(Printer):
         return " · "
 
     def factor(self, factor: Expr, last: bool) -> str:
-        return self.operand(factor, Plus, Minus, Over, *(() if last else (Total,)))
+        return self.operand(factor, Plus, Minus, Over, *(() if last else (Total, Repeated)))
 
     def over(self, expr: Over) -> str:
         top = expr.numerator
-        ends_in_sum = isinstance(top, Times) and isinstance(top.operands[-1], Total)
-        numerator = self.operand(top, Plus, Minus, Over, Total, *((Times,) if ends_in_sum else ()))
-        return f"{numerator} / {self.operand(expr.denominator, Plus, Minus, Times, Over, Total)}"
+        ends_in_sum = isinstance(top, Times) and isinstance(top.operands[-1], Total | Repeated)
+        looser = Plus, Minus, Over, Total, Repeated
+        numerator = self.operand(top, *looser, *((Times,) if ends_in_sum else ()))
+        return f"{numerator} / {self.operand(expr.denominator, *looser, Times)}"
 
     def total(self, expr: Total) -> str:
         return f"{self.sigma(expr.indices)} {self.operand(expr.body, Plus, Minus)}"
+
+    def repeated(self, expr: Repeated) -> str:
+        return self.pi(expr.range) + self.operand(expr.body, Plus, Minus)
+
+    def pi(self, over: Range) -> str:
+        return f"Π_{{{over.counter}={over.first}}}^{{{over.last}}} "
 
     def sigma(self, indices: tuple[Is, ...]) -> str:
         listed = ",".join(map(self.atom, indices))

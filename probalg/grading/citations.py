@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from probalg.api.arguments import rules_named
 from probalg.errors import ProbalgError
+from probalg.expr.indices import Span
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
 from probalg.model.triples import Reason
@@ -100,10 +101,19 @@ def _statements(words: str, assumptions: Assumptions) -> Iterator[Independence]:
         starts = [0, *(gap.end() for gap in re.finditer(r" \(?|\(", piece))]
         for start in starts[:_MOST_WORDS_BEFORE] if re.search(INDEPENDENCE_SIGN, piece) else ():
             with suppress(ProbalgError):
-                problem = read(assumptions, statements=[piece[start:].rstrip(") ")])
-                if problem.assumptions.variables == assumptions.variables:
+                typed, general = piece[start:].rstrip(") "), assumptions.template
+                problem = read(assumptions, statements=[typed], indexed=bool(general))
+                if _names(problem.assumptions) == _names(assumptions):
                     yield problem.statements[0]
                     break
+
+
+def _names(model: Assumptions) -> tuple[object, ...]:
+    """What a citation may not add to. It may cut a block where it likes."""
+    if template := model.template:
+        shared = [name for name in model.variables if not isinstance(name, Span)]
+        return shared, template.families, template.order
+    return model.variables
 
 
 class Permitted(NamedTuple):

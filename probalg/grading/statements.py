@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from probalg.api.independence import independent
 from probalg.api.models import Model
+from probalg.errors import ModelError
 from probalg.expr.events import Is
 from probalg.expr.nodes import Term, times
 from probalg.grading.citations import Citation, Permitted
@@ -57,12 +58,17 @@ class Statements:
     def _reasons(self, statement: Independence, model: Assumptions) -> list[Reason]:
         found = [Reason.GIVEN] * any(statement.key == given.key for given in model.premises)
         found += [i.reason for i in inferences(statement, [*model.premises, *self.earlier], model)]
-        return found + [Reason.SEPARATION] * bool(model.graph and model.graph.shows(statement))
+        shown = model.graph.shows(statement) if model.graph else False
+        return found + [Reason.SEPARATION] * bool(
+            shown or (model.template and model.implies(statement))
+        )
 
     def _judged(self, statement: Independence, cited: Citation) -> Judgement:
         model = self.assumptions
         says_nothing = model.graph is None and not model.hypotheses and self.goal is None
-        if says_nothing and self._is_premise(cited):
+        if model.template and not model.template.graph:
+            raise ModelError("with a symbolic index, a statement needs a template to follow from")
+        if says_nothing and not model.template and self._is_premise(cited):
             return accepted("premise", "taken as given, as there is no model.")
         if self.is_shown(statement):
             return accepted("definition of independence", "the definition of independence.")

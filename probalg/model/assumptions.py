@@ -17,6 +17,8 @@ from probalg.expr.scope import variables_in
 from probalg.model.disguises import statements_in
 from probalg.model.graph import Graph
 from probalg.model.independence import Independence
+from probalg.model.indexed.separation import separates
+from probalg.model.indexed.template import Template
 from probalg.model.reasoner import Reasoner
 
 
@@ -58,6 +60,8 @@ class Assumptions:
     uniform: tuple[tuple[str, ...], ...] = ()
     # Variables that are computed from others, each after those that it uses.
     definitions: Mapping[str, Expr] = field(default_factory=dict)
+    # For any number of slices, it takes the place of `graph`. Some variables are then spans.
+    template: Template | None = None
 
     @property
     def is_graphical(self) -> bool:
@@ -65,7 +69,7 @@ class Assumptions:
 
         Then every distribution of the model is a limit of positive ones.
         """
-        return not self.statements and not self.hypotheses
+        return not (self.statements or self.hypotheses or (self.template and self.template.graph))
 
     @property
     def stated(self) -> tuple[Independence, ...]:
@@ -82,6 +86,8 @@ class Assumptions:
             return True
         if not statement.left or not statement.right:
             return True
+        if self.template:
+            return separates(self.template, statement)
         reasoner = self.reasoner
         return bool(reasoner and (goal := reasoner.goal(statement)) and reasoner.follows(goal))
 

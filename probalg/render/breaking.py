@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from sympy import Expr
 
 from probalg.expr.events import And, Event, Events, Is, Not, Or
+from probalg.expr.indices import Repeated
 from probalg.expr.nodes import Minus, Over, Plus, Raised, Term, Times, Total, factors
 from probalg.render.document import Name
 from probalg.render.notation import OPERATORS, RELATIONS, Notation, index_rows
@@ -28,7 +29,7 @@ MOST_INDEX_ROWS = 4
 
 # What a break costs. One more row costs 1.
 _LOOSE, _TIGHT, _INSIDE = 0.0, 0.15, 0.6
-_COMPOUND = Plus, Minus, Times, Over, Total
+_COMPOUND = Plus, Minus, Times, Over, Total, Repeated
 
 
 @dataclass(frozen=True)
@@ -144,6 +145,8 @@ class _Splitter:
                 return self.addition(expr)
             case Total():
                 return self.total(expr)
+            case Repeated():
+                return _around((expr.range,), self.operand(expr.body, Plus, Minus))
             case Minus():
                 return _around((Sign("neg"),), self.operand(expr.operand, Plus, Minus))
             case _ if self.ruler.width([expr]) <= self.width:
@@ -179,7 +182,7 @@ class _Splitter:
                 parts = self.fenced(factor)
             if i:
                 joint = self.ruler.joint(expr.operands[i - 1], factor)
-                cost = _TIGHT if isinstance(factor, Total) else 2 * _TIGHT
+                cost = _TIGHT if isinstance(factor, Total | Repeated) else 2 * _TIGHT
                 parts = _following(parts, joint, (Sign("×"),), cost)
             found += parts
         return found

@@ -139,7 +139,9 @@ class _Writer:
         for group in groups:
             entry = group[-1]
             primed = self.primed(entry.expr, entry.start)
-            shown, definitions = self.abbreviations.shortened(primed)
+            # An abbreviation lists its arguments, which a product over an index does not show.
+            is_whole = self.assumptions.template
+            shown, definitions = (primed, []) if is_whole else self.abbreviations.shortened(primed)
             paint = self.style.highlight and shown is primed and len(group) == 1
             shown = shown if self.style.detail == "full" else elided(shown)
             if paint and entry.step:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sympy import Add, Expr, Integer, Mul, Rational, Symbol, expand
+from sympy import Add, Expr, Integer, Mul, Symbol, expand
 
 from probalg.expr.indices import Index, Repeated, Size, spans_in
 from probalg.expr.nodes import terms, walk
@@ -85,6 +85,6 @@ def _power(factor: Expr, is_first: bool) -> list[Math | str]:
     if isinstance(base, Symbol):
         return [Name(base.name), *[f"^{exponent}"] * (exponent != 1)]
     scale, symbol = exponent.as_coeff_Mul()
-    number: Rational = base**scale
+    number = base**scale
     shown: list[Math | str] = [number] if isinstance(number, Integer) else ["(", number, ")"]
     return [*["·"] * (not is_first), *shown, f"^{symbol}"]

@@ -5,6 +5,7 @@ import re
 from sympy import Expr
 
 from probalg.expr.events import Is
+from probalg.expr.indices import Span
 from probalg.expr.latex import GREEK, LatexPrinter, escape
 from probalg.render.notation import (
     OPERATORS,
@@ -56,8 +57,8 @@ class LatexNotation(Notation, LatexPrinter):
     def sign(self, sign: str) -> str:
         if sign == "P":
             return self.style.probability.replace("Pr", r"\Pr")
-        if re.fullmatch(r"\^\d+", sign):
-            return self.power("", int(sign[1:]))
+        if re.fullmatch(r"\^[^\W_]+", sign):
+            return f"^{{{self.symbols(sign[1:])}}}"
         plain = sign in RELATIONS | OPERATORS or re.fullmatch(r"[()\[\];:]|-?\d+(\.\d*)?", sign)
         text = _SIGNS.get(sign) or (sign if plain else rf"\text{{{safe(sign)}}}")
         if sign in RELATIONS or sign in OPERATORS:
@@ -70,7 +71,7 @@ class LatexNotation(Notation, LatexPrinter):
     def brackets(self, text: str) -> str:
         if r"frac{" in text:
             return rf"\left({text}\right)"
-        size = r"\Big" if r"\sum" in text else r"\big" if "(" in text else ""
+        size = r"\Big" if re.search(r"\\(sum|prod)", text) else r"\big" if "(" in text else ""
         return rf"{size}l({text}{size}r)" if size else f"({text})"
 
     def coloured(self, text: str) -> str:
@@ -109,7 +110,7 @@ class LatexNotation(Notation, LatexPrinter):
         return f"{{{text}}}^{{c}}" if text.endswith("^{c}") else text + "^{c}"
 
     def name(self, name: str) -> str:
-        return LatexPrinter.name(self, printable(name))
+        return LatexPrinter.name(self, name if isinstance(name, Span) else printable(name))
 
     def word(self, word: str) -> str:
         if word in _LETTERS:

@@ -6,6 +6,7 @@ from html import escape
 from sympy import Expr
 
 from probalg.expr.events import Is
+from probalg.expr.indices import Range
 from probalg.expr.latex import GREEK
 from probalg.expr.names import base_and_index, is_number
 from probalg.expr.nodes import Over, walk
@@ -49,8 +50,8 @@ class MathML(Notation):
             return _token("mi", self.style.probability)
         if sign == " ":
             return _THIN
-        if re.fullmatch(r"\^\d+", sign):
-            return self.power(_THIN, int(sign[1:]))
+        if re.fullmatch(r"\^[^\W_]+", sign):
+            return _scripted("msup", _THIN, self.index(sign[1:]))
         if is_number(sign.rstrip(".")):
             return _token("mn", sign.replace("-", "−"))
         if sign in ("¬", "~", "neg"):
@@ -62,7 +63,7 @@ class MathML(Notation):
         return _token("mo", sign, ' stretchy="false" mathsize="1.5em"' + _TIGHT)
 
     def brackets(self, text: str) -> str:
-        if "<mfrac>" in text or "∑" in text:
+        if "<mfrac>" in text or "∑" in text or "∏" in text:
             return _tag("mrow", _token("mo", "(") + text + _token("mo", ")"))
         return self.sign("(") + text + self.sign(")")
 
@@ -116,6 +117,17 @@ class MathML(Notation):
         below = rows[0] if len(rows) == 1 else self.stacked(rows, ' class="indices"')
         return _tag("munder", _token("mo", "∑") + _tag("mrow", below))
 
+    def pi(self, over: Range) -> str:
+        start, end = map(self.index, (f"{over.counter}={over.first}", str(over.last)))
+        return _tag("munderover", _token("mo", "∏") + _tag("mrow", start) + _tag("mrow", end))
+
+    def index(self, index: str) -> str:
+        parts = re.findall(r"[^\W\d]+|\d+|.", index)
+        return "".join(self.word(p) if p.isalpha() else self.tight(p) for p in parts)
+
+    def tight(self, sign: str) -> str:
+        return _token("mo", sign, _TIGHT) if sign in ":=" else self.sign(sign)
+
     def overlined(self, text: str) -> str:
         return _tag("mrow", text, ' class="over"')
 
@@ -135,9 +147,7 @@ class MathML(Notation):
         base, index = base_and_index(stem)
         text = self.word(base)
         if index:
-            parts = re.findall(r"[^\W\d]+|\d+|.", index)
-            below = (self.word(p) if p.isalpha() else self.sign(p) for p in parts)
-            text = _scripted("msub", text, "".join(below))
+            text = _scripted("msub", text, self.index(index))
         return self.primed(text, len(name) - len(stem))
 
     def word(self, word: str) -> str:

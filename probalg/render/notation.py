@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 from sympy import Expr
 
 from probalg.expr.events import Event, Is, Not, conjuncts
+from probalg.expr.indices import Range, Repeated
 from probalg.expr.nodes import Minus, Over, Plus, Term, Times, Total
 from probalg.expr.text import UnicodePrinter
 from probalg.render.document import Name, Text
@@ -98,6 +99,8 @@ class Notation(UnicodePrinter):
                 return self.fence(sign)
             case Sigma(indices):
                 return self.sigma(indices)
+            case Range():
+                return self.pi(piece)
             case Coloured(inside):
                 return self.coloured(self.formula(inside))
             case Stack() | CutGraph():
@@ -143,7 +146,7 @@ class Notation(UnicodePrinter):
 
     def joint(self, left: Expr, right: Expr) -> tuple[Sign, ...]:
         """What stands between two factors. A typeset summation sign brings its own space."""
-        if self.typeset and isinstance(right, Total) and not isinstance(right, Changed):
+        if self.typeset and isinstance(right, Total | Repeated) and not isinstance(right, Changed):
             return ()
         return (Sign(" " if self.stands_apart(left, right) else "·"),)
 
@@ -169,7 +172,7 @@ class Notation(UnicodePrinter):
         return self.operand(factor, *self.looser_than_factor(last))
 
     def looser_than_factor(self, last: bool) -> tuple[type, ...]:
-        return Plus, Minus, *(() if self.typeset else (Over,)), *(() if last else (Total,))
+        return Plus, Minus, *(() if self.typeset else (Over,)), *(() if last else (Total, Repeated))
 
     def term(self, term: Term) -> str:
         head = self.name(term.label) if isinstance(term, Named) else self.sign("P")

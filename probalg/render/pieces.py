@@ -11,6 +11,7 @@ from sympy import Expr, Rational
 
 from probalg.expr.arithmetic import as_written
 from probalg.expr.events import Event, Is
+from probalg.expr.indices import Range
 from probalg.expr.nodes import Decimal, Term, Total
 from probalg.expr.scope import unshadow
 from probalg.model.assumptions import Equation
@@ -92,7 +93,9 @@ def named(label: str, values: Iterable[Event]) -> Named:
     return result
 
 
-Piece: TypeAlias = str | Expr | Event | Name | Sign | Fence | Sigma | Stack | CutGraph | Coloured
+Piece: TypeAlias = (
+    str | Expr | Event | Name | Sign | Fence | Sigma | Range | Stack | CutGraph | Coloured
+)
 Row: TypeAlias = tuple[Piece, ...]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from probalg.errors import LimitError, OutputError
 from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.unrolling import written_form
 from probalg.render.document import Block, Picture
 from probalg.render.style import Style, checked_width
 
@@ -68,7 +69,7 @@ class Printable(ABC):
 
         blocks, model = self.blocks(Style.of(**options)), self.shown_model()
         pictures = [block for block in blocks if isinstance(block, Picture)]
-        pictures += [Picture(model.graph)] if model and model.graph else []
+        pictures += [Picture(graph)] if model and (graph := written_form(model).graph) else []
         if not pictures:
             raise OutputError("there is no graph to draw")
         if not is_drawable(pictures[0].graph):
@@ -120,7 +121,9 @@ class Printable(ABC):
         from probalg.render.models import model_blocks
 
         blocks, model = self.blocks(style), self.shown_model()
-        start = model_blocks(model, blocks, width) if model and style.show_model else []
+        start = (
+            model_blocks(written_form(model), blocks, width) if model and style.show_model else []
+        )
         return [*start, *blocks]
 
     def __str__(self) -> str:

@@ -23,6 +23,7 @@ from probalg.model.independence import Independence
 from probalg.model.moments import has_moments
 from probalg.render.document import Text, joined, names
 from probalg.render.ellipses import elided_names, elided_statement
+from probalg.render.indexed import blocks_reason, products_reason
 from probalg.render.style import Style
 from probalg.rules.step import Rule, Step, Swap, swaps
 
@@ -58,6 +59,10 @@ def reason(step: Step, assumptions: Assumptions, style: Style) -> Text:
             return _expectation(changes)
         case Rule.REARRANGEMENT:
             return _rearrangement(step.before, step.expr)
+        case Rule.BLOCKS:
+            return blocks_reason(step.before, step.expr)
+        case Rule.PRODUCTS:
+            return products_reason(step.before, step.expr)
         case Rule.HYPOTHESIS:
             return "given: ", joined(step.assumes, "; ")
     return _licensed(step, assumptions, style) if step.assumes else str(step.rule)

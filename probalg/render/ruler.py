@@ -8,6 +8,7 @@ from string import ascii_letters
 from sympy import Expr
 
 from probalg.expr.events import Is
+from probalg.expr.indices import Range
 from probalg.expr.latex import GREEK
 from probalg.expr.names import base_and_index
 from probalg.render.notation import OPERATORS, RELATIONS, Notation, index_rows, printable
@@ -112,6 +113,10 @@ class Ruler(Notation):
         rows = [sum(_measured(self.atom(i)) + 0.3 for i in row) for row in index_rows(indices)]
         subscript = SCRIPT * (max(rows) - 0.3)
         return _blank(max(1.45, subscript) + 0.36 if self.display else subscript + 1.45)
+
+    def pi(self, over: Range) -> str:
+        limit = SCRIPT * words_width(f"{over.counter}={over.first}".replace("-", "+"), MATH)
+        return _blank(max(1.3, limit) + 0.36 if self.display else limit + 1.3)
 
     def decimal(self, digits: str) -> str:
         return _blank(words_width(digits) + 2.5 * ("e" in digits))

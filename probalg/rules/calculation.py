@@ -104,7 +104,10 @@ class Calculation:
 
     def concluded(self) -> Calculation:
         """The calculation, once its lines are known to be defined wherever its ends are."""
-        if needs_vouching(self.assumptions) or self._has_doubts():
+        if self.assumptions.template:
+            # Work that was done on parts of a line must also hold in the whole of it.
+            self.verify()
+        elif needs_vouching(self.assumptions) or self._has_doubts():
             check_definedness(self.steps, self.assumptions)
         return self
 

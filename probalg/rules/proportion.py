@@ -7,6 +7,7 @@ from sympy import Expr
 
 from probalg.errors import RuleError
 from probalg.expr.events import Is
+from probalg.expr.indices import overlaps
 from probalg.expr.nodes import ONE, times
 from probalg.expr.scope import free_atoms
 from probalg.rules.shape import same_shape
@@ -38,5 +39,5 @@ class Proportion:
     def verify(self) -> None:
         if not same_shape(self.before, times([self.constant, self.kept])):
             raise RuleError(f"{self.before} is not {self.constant} times {self.kept}")
-        if free_atoms(self.constant).keys() & self.over:
+        if free_atoms(self.constant).keys() & self.over or overlaps(self.over, self.constant):
             raise RuleError(f"{self.constant} is no constant")

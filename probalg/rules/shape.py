@@ -80,7 +80,7 @@ def _factors(expr: Expr, scope: Mapping[Is, int], binders: Iterator[int]) -> lis
         case Minus():
             return [_Factor(-ONE, 1, {}), *_factors(expr.operand, scope, binders)]
         case Total() if is_tangled(expr):
-            # Which factors its indices reach depends on the size, so none moves and none is renamed.
+            # Its indices reach factors that do not name them, so none moves and none is renamed.
             body = _factors(expr.body, {i: scope[i] for i in scope.keys() - expr.indices}, binders)
             return [_Factor(expr, 1, _used(body), (body,))]
         case Plus() | Raised() | Operation() | Repeated():

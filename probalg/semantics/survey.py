@@ -10,11 +10,12 @@ from random import Random
 
 from sympy import Expr, Symbol
 
-from probalg.errors import LimitError
+from probalg.errors import LimitError, ModelError
 from probalg.expr.events import Do, Is, atoms
 from probalg.expr.nodes import Over, Plus, Raised, Term, Total, operands
 from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.unrolling import ONE_SIZE
 from probalg.semantics.layouts import (
     Family,
     causal_families,
@@ -30,6 +31,8 @@ class Survey:
     """The variables, values and parameters of some expressions, each in reading order."""
 
     def __init__(self, assumptions: Assumptions, *sides: Expr) -> None:
+        if assumptions.template:
+            raise ModelError(ONE_SIZE)
         self.assumptions, self.sides = assumptions, sides
         # Each variable's fixed states and unbound open values.
         self.named: dict[str, dict[Is, None]] = {}

@@ -11,6 +11,7 @@ from probalg.model.graph import Graph
 from probalg.model.independence import Independence
 from probalg.semantics.counterexamples import Counterexample
 from probalg.semantics.equality import equal_in_graph
+from probalg.semantics.indexed import trial
 
 
 def equal(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
@@ -19,6 +20,8 @@ def equal(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
     With statements or hypotheses, True means that they are not needed, and None that no
     counterexample was found. Raises ModelError if a side is defined nowhere.
     """
+    if assumptions.template:
+        return trial(left, right, assumptions).holds
     if equal_in_graph(left, right, assumptions):
         return True
     return False if assumptions.is_graphical or _search(left, right, assumptions) else None

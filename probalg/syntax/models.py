@@ -17,6 +17,7 @@ from probalg.syntax import limits
 from probalg.syntax.brackets import BRACES, is_braced_sign, leaves, unwrapped
 from probalg.syntax.definitions import parse_definition, with_definitions, with_uniform
 from probalg.syntax.formula_tokens import RELATIONS, formula_tokens
+from probalg.syntax.indexed.templates import as_template
 from probalg.syntax.lexicon import Lexicon
 from probalg.syntax.parser import parse_declaration, parse_tokens, top_level
 from probalg.syntax.problems import resolve
@@ -50,7 +51,8 @@ def read_model(text: str) -> Assumptions:
         else:
             structure.add(tree)
     model = with_uniform(structure.assumptions(), structure.uniform)
-    return _with_claims(with_definitions(model, definitions), claims)
+    model = _with_claims(with_definitions(model, definitions), claims)
+    return as_template(model) if structure.general else model
 
 
 def read_edges(items: Sequence[Token]) -> tuple[list[str], list[Edge], list[Edge]]:
@@ -60,6 +62,8 @@ def read_edges(items: Sequence[Token]) -> tuple[list[str], list[Edge], list[Edge
         if (tree := _parse(line)).kind != "path":
             raise tree.at.error("expected only nodes and edges")
         structure.add(tree)
+    if structure.general:
+        raise structure.general.at.error("a template cannot stand here: number the variables")
     return list(structure.nodes), structure.edges, structure.confounded
 
 
@@ -130,6 +134,8 @@ class _Structure:
         self.latent: list[Name] = []
         self.domains: list[tuple[Name, tuple[str, ...]]] = []
         self.positive = False
+        # The first name that makes the model a template.
+        self.general: Name | None = None
         self.uniform: list[list[Name]] = []
 
     def add(self, tree: Op) -> None:
@@ -158,7 +164,7 @@ class _Structure:
         if not isinstance(node, Name) or not node.is_bare or node.text in "+-":
             raise place(node, at).error("expected the name of a variable")
         if not node.quoted and _TEMPLATE.fullmatch(subscript(node.text)[1]):
-            raise node.at.error("templates are not supported: number the variables, as in X_1")
+            self.general = self.general or node
         if not node.quoted and is_number(node.text):
             raise node.at.error("a variable's name starts with a letter, or stands in quotes")
         return [node]

@@ -13,6 +13,7 @@ from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions
 from probalg.model.definitions import without_definitions
 from probalg.model.independence import Independence
+from probalg.model.indexed.unrolling import ONE_SIZE, unrolled
 from probalg.model.moments import has_moments, in_terms
 from probalg.syntax.binding import Binding
 from probalg.syntax.brackets import flat_text, is_braced_sign, unwrapped
@@ -20,7 +21,7 @@ from probalg.syntax.builder import Builder
 from probalg.syntax.formula_tokens import RELATIONS
 from probalg.syntax.lexicon import Lexicon, lexicon_of
 from probalg.syntax.parser import parse_declaration, parse_formula, top_level
-from probalg.syntax.ranges import Ranges
+from probalg.syntax.ranges import SYMBOLIC, Ranges
 from probalg.syntax.scanner import Token
 from probalg.syntax.states import States
 from probalg.syntax.tree import Name, Node, Op, is_op, parts_of
@@ -57,10 +58,12 @@ def read(
     names: Iterable[str] = (),
     *,
     numeric: bool = False,
+    indexed: bool = False,
 ) -> Problem:
     """Read expressions, statements of independence and names of variables against a model.
 
     Unless the problem is `numeric`, expectations are written out and computed variables refused.
+    Unless it may be `indexed`, symbolic ranges are refused, and so are a template's symbolic names.
 
     >>> problem = read(Assumptions(), ["p(a | B)", "P(~A)"])
     >>> problem.expressions, problem.assumptions.variables, problem.assumptions.events
@@ -70,7 +73,7 @@ def read(
     formulas = [_expression(expression) for expression in expressions]
     claims = [_statement(statement) for statement in given]
     labels = [_name(name, lexicon) for name in names]
-    builder, trees = resolve(assumptions, [*formulas, *claims, *labels])
+    builder, trees = _resolved(assumptions, [*formulas, *claims, *labels], indexed)
     rest = iter(trees)
     built = [builder.expr(next(rest)) for _ in formulas]
     stated = [_single(builder, cast("Op", next(rest)), statement) for statement in given]
@@ -82,7 +85,28 @@ def read(
         tuple(map(states.settled_statement, stated)),
         variables,
     )
+    if problem.assumptions.template:
+        from probalg.syntax.indexed.settling import settled
+
+        return problem._replace(assumptions=settled(*problem[:3]))
     return problem if numeric else for_formulas(problem)
+
+
+def _resolved(model: Assumptions, trees: list[Node], indexed: bool) -> tuple[Builder, list[Node]]:
+    if not model.template:
+        try:
+            return resolve(model, trees)
+        except ParseError as error:
+            if error.cause != SYMBOLIC or not indexed:
+                raise
+    from probalg.syntax.indexed.reading import Slices
+
+    slices = Slices(model, trees)
+    if (last := slices.last) is not None:
+        return resolve(unrolled(slices.known, last), trees)
+    if not indexed:
+        raise ModelError(ONE_SIZE)
+    return slices.builder(), slices.trees
 
 
 def for_formulas(problem: Problem) -> Problem:

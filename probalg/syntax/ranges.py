@@ -33,7 +33,7 @@ from probalg.syntax.tree import (
 Values = Mapping[Key, str]
 _JOINED_BY = {"SUM": "plus", "PRODUCT": "times", "ALL": "and", "ANY": "or"}
 _ABBREVIATIONS = ("dots", "empty", "parents", "among", "domain")
-SYMBOLIC = "symbolic ranges are not supported: use numbers, as in `x_{1:3}` or `prod_{i=1}^{3}`"
+SYMBOLIC = "symbolic ranges cannot stand here: use numbers, as in `x_{1:3}` or `prod_{i=1}^{3}`"
 _LAST_STATE = re.compile(r"([A-Z]|[kmn]|\|\w+\|)(-1)?|\+?∞")
 
 
@@ -60,7 +60,7 @@ def _number(index: str) -> int | None:
     return sum((-1) ** signs.count("-") * int(digits) for signs, digits in parts)
 
 
-def _counted(index: str, values: Values) -> str:
+def counted(index: str, values: Values) -> str:
     """The subscript, with the counters' values put in."""
 
     def value(word: re.Match[str]) -> str:
@@ -82,14 +82,14 @@ def _counted(index: str, values: Values) -> str:
 
 def _with_values(text: str, values: Values) -> str:
     base, index = subscript(text)
-    counted = _counted(index, values)
-    return text if counted == index else indexed(base, counted)
+    known = counted(index, values)
+    return text if known == index else indexed(base, known)
 
 
-def _at_index(node: Node, index: str) -> Node:
+def at_index(node: Node, index: str) -> Node:
     """The end of a run such as `X_1=x_1`, at another index."""
     if isinstance(node, Op):
-        return node.of(_at_index(part, index) for part in node.parts)
+        return node.of(at_index(part, index) for part in node.parts)
     if not isinstance(node, Name):
         return node
     base, old = _split(node.text)
@@ -106,16 +106,16 @@ def _split(text: str) -> tuple[str, str]:
     )
 
 
-def _index_of(node: Node) -> str:
+def index_in(node: Node) -> str:
     return next((_split(name.text)[1] for name in walk(node) if isinstance(name, Name)), "")
 
 
-def _shape(node: Node) -> list[object]:
+def shape_of(node: Node) -> list[object]:
     return [
         (folded(n.text), n.primes, n.sign, n.value and n.value.primed)
         if isinstance(n, Name)
         else isinstance(n, Op) and n.kind
-        for n in walk(_at_index(node, "0"))
+        for n in walk(at_index(node, "0"))
     ]
 
 
@@ -189,7 +189,7 @@ class Ranges:
         indices = self.span(first, last, name.at)
         if not indices and not values:
             raise name.at.error("this range is empty: write the smaller number first")
-        return op("and", [_at_index(name, i) for i in indices], name.at)
+        return op("and", [at_index(name, i) for i in indices], name.at)
 
     def row(self, parts: Sequence[Node], values: Values, spliced: bool = True) -> list[Node]:
         """A list of events, with its dots filled in."""
@@ -206,26 +206,26 @@ class Ranges:
         self, before: list[Node], after: Sequence[Node], values: Values, at: Token
     ) -> list[Node]:
         """What `x_1, x_2, ..., x_5` stands for. Its first items are taken off `before`."""
-        if not before or not after or not _index_of(after[0]):
+        if not before or not after or not index_in(after[0]):
             raise at.error("dots stand between two numbered names, as in `x_1, ..., x_4`")
-        end, shape = after[0], _shape(after[0])
-        if _shape(before[-1]) != shape:
+        end, shape = after[0], shape_of(after[0])
+        if shape_of(before[-1]) != shape:
             raise at.error("the names on both sides of the dots must differ only in their numbers")
         # With every counter large, the run shows its direction even where it is empty.
         large = dict.fromkeys(values, str(limits.MOST_WRITTEN_OUT))
-        start, stop = (_number(_counted(_index_of(n), large)) for n in (before[-1], end))
+        start, stop = (_number(counted(index_in(n), large)) for n in (before[-1], end))
         if start is None or stop is None:
             raise at.error(SYMBOLIC)
         step, first = 1 if start <= stop else -1, before.pop()
-        while before and _shape(before[-1]) == shape:
-            gap = start - (_number(_counted(_index_of(before[-1]), large)) or 0)
+        while before and shape_of(before[-1]) == shape:
+            gap = start - (_number(counted(index_in(before[-1]), large)) or 0)
             if gap * step > 1 and (stop - start) % gap == 0:
                 raise at.error("these dots could count in ones or in larger steps: write it out")
             if gap != step:
                 break
             first, start = before.pop(), start - step
-        ends = (_counted(_index_of(node), values) for node in (first, end))
-        return [_at_index(end, index) for index in self.span(next(ends), next(ends), at, step)]
+        ends = (counted(index_in(node), values) for node in (first, end))
+        return [at_index(end, index) for index in self.span(next(ends), next(ends), at, step)]
 
     def parents(self, children: list[Node], at: Token) -> Node:
         child, graph = children[0] if len(children) == 1 else None, self.lexicon.graph
@@ -261,7 +261,7 @@ class Ranges:
             return states_listed(index, binder.at)
         if not binder.limits:
             return None
-        first, last = (_counted(limit, values) for limit in binder.limits)
+        first, last = (counted(limit, values) for limit in binder.limits)
         if first in ("0", "1", "-∞") and _LAST_STATE.fullmatch(last):
             return None
         return self.span(first, last, binder.at)

@@ -7,6 +7,7 @@ from sympy import Expr, Integer, Symbol
 from probalg.errors import ParseError
 from probalg.expr.arithmetic import as_written
 from probalg.expr.events import And, Do, Event, Is, Not, Style
+from probalg.expr.indices import Repeated, is_block
 from probalg.expr.nodes import Minus, Over, Plus, Raised, Term, Times, Total, operands
 from probalg.expr.quantities import Applied, Computed, Moment, State, formula_of
 from probalg.model.independence import Independence
@@ -36,6 +37,9 @@ def _tree(expr: Expr, in_formula: bool = False) -> Node:
         return applied(expr.head, parts, NOWHERE)
     if isinstance(expr, Total):
         return Binder("SUM", tuple(map(_name, expr.indices)), NOWHERE).around(parts[0])
+    if isinstance(expr, Repeated):
+        counter, ends = Name(expr.range.counter, NOWHERE), (expr.range.first, expr.range.last)
+        return Binder("PRODUCT", (counter,), NOWHERE, tuple(map(str, ends))).around(parts[0])
     if isinstance(expr, Raised):
         return op("power", [parts[0], Integer(expr.exponent)], NOWHERE)
     return op(_KINDS[type(expr)], parts, NOWHERE) if parts else expr
@@ -60,7 +64,7 @@ def _name(atom: Is) -> Name:
     text, style = atom.spelling, atom.style
     if isinstance(atom.value, int):
         # Its text would have been in quotes, or else could be read as several names.
-        quoted = not text.isidentifier() or style is Style.INDEX
+        quoted = (not text.isidentifier() or style is Style.INDEX) and not is_block(text)
         return Name(text, NOWHERE, atom.value, quoted, style=style, counted=bool(atom.value))
     if style in (Style.TRUE, Style.FALSE):
         return Name(text, NOWHERE, quoted=True, sign="+-"[style is Style.FALSE], style=style)
@@ -68,7 +72,7 @@ def _name(atom: Is) -> Name:
 
 
 def variable_name(variable: str) -> Name:
-    return Name(variable, NOWHERE, quoted=True, counted=True)
+    return Name(variable, NOWHERE, quoted=not is_block(variable), counted=True)
 
 
 def statement_tree(statement: Independence) -> Op:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from sympy import Expr
+
 from probalg.errors import ModelError
 from probalg.expr.events import Do, Is, Not, variables_of
+from probalg.expr.indices import Span
 from probalg.expr.nodes import Term
 from probalg.expr.scope import map_term_atoms
 from probalg.model.assumptions import Assumptions
@@ -41,12 +44,17 @@ class Allowed:
     listed: tuple[Term, ...] = ()
     tables: bool = False
     observed: bool = False
+    # With a symbolic index, it tells which listed terms are meant for any index.
+    query: Expr | None = None
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
         """Terms that between them say all that is allowed."""
         graph, found = self.assumptions.graph, list(self.listed)
-        if self.tables:
+        if self.tables and (template := self.assumptions.template) and template.graph:
+            latest = {n.family if isinstance(n, Span) else n: n for n in template.graph.nodes}
+            found += [Term([Is(n)], map(Is, template.parents(n))) for n in latest.values()]
+        elif self.tables:
             if graph is None or graph.confounded:
                 raise ModelError("only a graph without `<->` has tables; list the terms to use")
             found += [Term([Is(node)], map(Is, graph.parents_of[node])) for node in graph.nodes]
@@ -62,6 +70,10 @@ class Allowed:
         return frozenset(map(Kind.of, self.terms))
 
     def permits(self, term: Term) -> bool:
+        if self.assumptions.template:
+            from probalg.tactics.indexed.allowed import is_permitted
+
+            return is_permitted(term, self)
         if self.observed and not term.actions and all(map(self._seen, variables_of(term.events))):
             return True
         return Kind.of(term) in self._kinds

@@ -10,7 +10,7 @@ from probalg.tactics.sanity import check_defined
 
 def decided(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
     """Under statements, evaluation can only refute, so True needs a proof."""
-    if not assumptions.is_graphical:
+    if not assumptions.is_graphical and not assumptions.template:
         for side in (left, right):
             check_defined(side, assumptions)
         # A search for a counterexample that is not there takes longer than most proofs.

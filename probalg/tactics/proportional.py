@@ -7,6 +7,7 @@ from sympy import Expr
 
 from probalg.errors import ModelError
 from probalg.expr.events import Do, Event, Is, Not, atoms, variables_of
+from probalg.expr.indices import overlaps
 from probalg.expr.nodes import ONE, Over, Term, map_terms, over, terms, total
 from probalg.expr.scope import free_atoms, fresh
 from probalg.model.assumptions import Assumptions
@@ -64,7 +65,7 @@ class Proportionality:
         masses = over(self._mass(self.left), self._mass(self.right))
         for ratio in (Over(self.left, self.right), masses):
             constant = simplified(Calculation(ratio, assumptions)).result
-            if free_atoms(constant).keys() & self.over:
+            if free_atoms(constant).keys() & self.over or overlaps(self.over, constant):
                 continue
             (above, below), (tops, bottoms) = fraction(constant), fraction(self.right)
             if work := proof(

@@ -25,7 +25,15 @@ from probalg.tactics.orders import orders
 from probalg.tactics.rewriting import cancelled, rearranged
 from probalg.tactics.shorten import ending_at, folded, shortcut, shortened
 
-ALGEBRA = (Rule.CANCELLATION, Rule.LINEARITY, Rule.CASES, Rule.ALGEBRA, Rule.REARRANGEMENT)
+ALGEBRA = (
+    Rule.BLOCKS,
+    Rule.PRODUCTS,
+    Rule.CANCELLATION,
+    Rule.LINEARITY,
+    Rule.CASES,
+    Rule.ALGEBRA,
+    Rule.REARRANGEMENT,
+)
 
 Route = Callable[[Calculation], Calculation]
 
@@ -38,6 +46,21 @@ def proof(
     known: Iterable[Calculation] = (),
 ) -> Calculation | None:
     """A short calculation from `left` to `right` as written. Plain algebra is always allowed."""
+    if assumptions.template:
+        from probalg.tactics.indexed.prove import proof_in_general
+
+        return proof_in_general(left, right, assumptions, rules)
+    return finite_proof(left, right, assumptions, rules, known)
+
+
+def finite_proof(
+    left: Expr,
+    right: Expr,
+    assumptions: Assumptions,
+    rules: Collection[Rule] = tuple(Rule),
+    known: Iterable[Calculation] = (),
+) -> Calculation | None:
+    """The same, where no two names overlap and there is no product over an index."""
     allowed = [rule for rule in Rule if rule in rules or rule in ALGEBRA]
     start = Calculation(left, assumptions)
     if (step := shortcut(left, right, assumptions, allowed)) is not None:

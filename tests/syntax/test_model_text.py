@@ -87,7 +87,6 @@ def test_facts_and_hypotheses(text, facts, hypotheses, events):
         ("X -- Y", "undirected"),
         ("S := S + 1", "depends on itself"),
         ("S := 3", "needs a variable"),
-        ("X_{t-1} -> X_t", "templates"),
     ],
 )
 def test_refusals(text, cause):

@@ -36,6 +36,8 @@ class Kind(ABC, Generic[Answer]):
     # What a student says when there is no right answer, for the kinds where that can be.
     impossible: ClassVar[str] = ""
     refusal_is_offered = False
+    # Whether it can be asked about a template.
+    indexed: ClassVar[bool] = False
     longest: ClassVar[int] = LONGEST_ANSWER
 
     def text_of(self, answer: object) -> str:

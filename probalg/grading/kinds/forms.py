@@ -11,6 +11,8 @@ from probalg.expr.nodes import Term, factors, map_operands, terms
 from probalg.grading.grades import Mark, wrong_form
 from probalg.grading.mistakes import Mistake
 from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.sizes import Sizes
+from probalg.model.indexed.unrolling import at_size
 from probalg.model.orders import best_order
 from probalg.render.document import Text, joined, names
 from probalg.rules.calculation import Calculation
@@ -79,6 +81,9 @@ def _count(product: Expr, assumptions: Assumptions) -> int:
 def not_factorized(
     joint: Expr, answer: Expr, best: Expr, order: Sequence[str] | None, assumptions: Assumptions
 ) -> Mark | None:
+    if assumptions.template:
+        large = Sizes.of([joint, answer, best], assumptions.template).telling[-1]
+        (joint, answer, best), assumptions = at_size([joint, answer, best], assumptions, large)
     assert isinstance(joint, Term)
     product = unstacked(answer)
     if (parents := _parents(joint, product)) is None:

@@ -27,6 +27,8 @@ def settled(
     template, every = template_of(model), [*exprs, *stated]
     if events := [name for name in model.events if name in _spans(model)]:
         raise ModelError(f"{events[0]} cannot be an event here: name its state, as in `X_t=1`")
+    if model.definitions:
+        raise ModelError("a comparison cannot stand in a problem with a symbolic index")
     zero = dict.fromkeys(template.from_zero)
     for atom, within in (found for expr in every for found in mentioned(expr)):
         span = cast("Span", atom.variable)

@@ -87,7 +87,8 @@ def _causes_first(families: list[str], graph: Graph | None) -> tuple[str, ...]:
 def _states(model: Assumptions, names: dict[str, str]) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for name, states in model.states.items():
-        if isinstance(span := names[name], Span):
-            if not span.first.anchor or set(found.setdefault(span.family, states)) != set(states):
-                raise ModelError(f"all slices of {span.family} have the same states: declare one")
+        if not isinstance(span := names[name], Span):
+            continue
+        if not span.first.anchor or set(found.setdefault(span.family, states)) != set(states):
+            raise ModelError(f"all slices have the same states: declare them for {span.family}_t")
     return found

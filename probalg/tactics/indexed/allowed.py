@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy import Expr
 
 from probalg.expr.events import Is, variables_of
-from probalg.expr.indices import Index, Span, respanned, spans_in
+from probalg.expr.indices import Index, Span, instance, respanned, spans_in
 from probalg.expr.nodes import Term, terms
 from probalg.expr.scope import map_term_atoms
 from probalg.model.assumptions import Assumptions
@@ -60,16 +60,28 @@ def _only_anchor(term: Term) -> str:
 def _moved(listed: Term, term: Term, allowed: Allowed) -> Iterator[Term]:
     """The listed term at the index of the other, if it may stand there."""
     anchor, spans = _only_anchor(listed), spans_in(term)
-    if not anchor or not spans:
-        return
-    to = spans[0].first.plus(-spans_in(listed)[0].first.offset)
     # Moved along the query's own index, P(X_{t-1}) would be an answer for P(X_t).
-    if is_pattern(listed, allowed) or to.anchor != anchor:
-        yield map_term_atoms(listed, lambda atom: _at(atom, anchor, to))
+    if anchor and (is_pattern(listed, allowed) or all(s.first.anchor != anchor for s in spans)):
+        yield from (at_index(listed, span.first) for span in spans)
 
 
-def _at(atom: Is, anchor: str, to: Index) -> Is:
-    if not isinstance(atom.variable, Span):
-        return atom
-    span = atom.variable.moved(anchor, to)
-    return respanned(atom, span.first, span.last)
+def at_index(term: Term, index: Index) -> Term:
+    """A term with one anchor, moved so that its first indexed name is at the index."""
+    first = spans_in(term)[0].first
+
+    def moved(atom: Is) -> Is:
+        if not isinstance(atom.variable, Span):
+            return atom
+        span = atom.variable.moved(first.anchor, index.plus(-first.offset))
+        return respanned(atom, span.first, span.last)
+
+    return map_term_atoms(term, moved)
+
+
+def at_every_slice(allowed: Allowed, model: Assumptions) -> Iterator[Term]:
+    """The listed terms that may stand under a product, wherever the unrolled model has them."""
+    for listed in filter(_only_anchor, allowed.listed):
+        for i in range(len(model.variables) + 1):
+            (term,) = terms(instance(at_index(listed, Index("", i)), {}))
+            if set(variables_of(term.events)) <= set(model.variables):
+                yield term

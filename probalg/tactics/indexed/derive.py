@@ -1,6 +1,6 @@
 """A recursion in the listed terms, or a formula in the template's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import cast
 
@@ -9,8 +9,8 @@ from sympy import Expr
 from probalg import semantics
 from probalg.errors import LimitError, ModelError, NotDerivable, RuleError, Undecided
 from probalg.expr.events import Is, variables_of
-from probalg.expr.indices import Span, has_product, spans_in
-from probalg.expr.nodes import Term, terms, total
+from probalg.expr.indices import Span, has_product, is_block, spans_in
+from probalg.expr.nodes import Over, Term, terms, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.indexed.blocks import Knife, joined_events
 from probalg.model.indexed.sizes import Sizes
@@ -20,10 +20,17 @@ from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap
 from probalg.tactics.allowed import Allowed
 from probalg.tactics.derive import from_listed
-from probalg.tactics.indexed.allowed import all_permitted, is_pattern, table_of
+from probalg.tactics.indexed.allowed import (
+    all_permitted,
+    at_every_slice,
+    at_index,
+    is_pattern,
+    table_of,
+)
 from probalg.tactics.indexed.factorize import factorized_in_general, pruned
 from probalg.tactics.indexed.pieces import in_pieces, regrouped_as, rejoined
 from probalg.tactics.indexed.prove import without_products
+from probalg.tactics.prove import finite_proof
 from probalg.tactics.rewriting import cancelled, quotient, rewrite_terms, work_out_terms
 
 
@@ -49,27 +56,40 @@ def _recursion(work: Calculation, allowed: Allowed) -> Calculation:
     listed = [term for term in allowed.listed if not is_pattern(term, allowed)]
     if has_product(query) or not allowed.listed:
         raise Undecided("there is nothing to build a recursion from")
-    # A table, or a term for any index, is offered at each slice that the problem singles out.
-    for single in spans_in(*in_pieces([query, *listed], assumptions)[0]):
-        if not single.is_block:
-            listed += _offered_at(single, allowed)
+    listed += _offered(query, listed, allowed)
     (asked, *offered), pieces = in_pieces([query, *listed], assumptions)
     given = Allowed(pieces, tuple(cast("list[Term]", offered)), query=asked)
     found = from_listed(Calculation(asked, pieces), given)
-    return rejoined(regrouped_as(work, asked).then(*found.lines))
+    return rejoined(regrouped_as(work, asked).then(*(_normalized_last(found) or found).lines))
 
 
-def _offered_at(single: Span, allowed: Allowed) -> Iterator[Term]:
-    if allowed.tables:
-        yield table_of(single, allowed.assumptions)
-    for term in allowed.listed:
-        spans = spans_in(term)
-        if is_pattern(term, allowed) and spans[0].family == single.family:
-            first = spans[0].first
-            to = single.first.plus(-first.offset)
-            names = {span: span.moved(first.anchor, to) for span in spans}
-            sides = (variables_of(side) for side in (term.target, term.given))
-            yield Term(*([Is(names.get(cast("Span", v), v)) for v in side] for side in sides))
+def _normalized_last(found: Calculation) -> Calculation | None:
+    """A posterior as books derive it: first its numerator, and then the constant in one line."""
+    query, result, assumptions = found.start, found.result, found.assumptions
+    if not isinstance(query, Term) or not isinstance(result, Over):
+        return None
+    evidence = (step.expr.denominator for step in found.steps if isinstance(step.expr, Over))
+    if not isinstance(constant := next(evidence, None), Term) or constant == result.denominator:
+        return None
+    above = finite_proof(query, Over(result.numerator, constant), assumptions)
+    below = finite_proof(constant, result.denominator, assumptions)
+    if not above or not below:
+        return None
+    steps = below.steps[: -1 if below.steps[-1].rule is Rule.REARRANGEMENT else None]
+    return above.substitute(Calculation(constant, assumptions, steps))
+
+
+def _offered(query: Expr, listed: list[Term], allowed: Allowed) -> list[Term]:
+    """The tables, and the terms for any index, at the slices that the problem singles out."""
+    template, names = (
+        template_of(allowed.assumptions),
+        in_pieces([query, *listed], allowed.assumptions)[1].variables,
+    )
+    singles = [name for name in names if not is_block(name)]
+    found = [table_of(name, allowed.assumptions) for name in singles if allowed.tables]
+    for pattern in (term for term in allowed.listed if is_pattern(term, allowed)):
+        found += [at_index(pattern, name.first) for name in singles if isinstance(name, Span)]
+    return [t for t in found if all(_is_among(span, names, template) for span in spans_in(t))]
 
 
 def _in_tables(work: Calculation, allowed: Allowed) -> Calculation:
@@ -119,7 +139,7 @@ def _unmentioned_causes(term: Term, assumptions: Assumptions) -> list[Is]:
     return sorted(found, key=lambda index: template.place(index.variable))
 
 
-def _is_among(name: str, others: dict[str, None], template: Template) -> bool:
+def _is_among(name: str, others: Iterable[str], template: Template) -> bool:
     if not isinstance(name, Span):
         return name in others
     rank = template.rank
@@ -149,14 +169,13 @@ def _has_a_past(node: Span, template: Template) -> bool:
 
 
 def _refuse(query: Expr, allowed: Allowed) -> None:
-    """Raise NotDerivable if at some size the listed terms leave the query open."""
-    if allowed.tables or any(is_pattern(term, allowed) for term in allowed.listed):
-        return
-    exprs, assumptions = [query, *allowed.listed], allowed.assumptions
+    """Raise NotDerivable if at some size the allowed terms leave the query open."""
+    fixed = [term for term in allowed.listed if not is_pattern(term, allowed)]
     with suppress(LimitError):
-        for size in Sizes.of(exprs, template_of(assumptions)).up_to(2):
-            (asked, *listed), model = at_size(exprs, assumptions, size)
+        for size in Sizes.of([query, *fixed], template_of(allowed.assumptions)).up_to(2):
+            (asked, *listed), model = at_size([query, *fixed], allowed.assumptions, size)
             given = [term for expr in listed for term in terms(expr)]
-            if evidence := semantics.undetermined(asked, given, model):
+            given += Allowed(model, tuple(at_every_slice(allowed, model)), allowed.tables).terms
+            if evidence := semantics.undetermined(asked, list(dict.fromkeys(given)), model):
                 where = ", ".join(f"{anchor} = {value}" for anchor, value in size.items())
                 raise NotDerivable(f"at {where}, {evidence.reason}", evidence)
