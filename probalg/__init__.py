@@ -8,6 +8,7 @@ from probalg.api.derivations import Derivation, Factorization, begin, derive, fa
 from probalg.api.expressions import P, parameters, parse, to_sympy
 from probalg.api.identities import equivalent, prove
 from probalg.api.independence import independent
+from probalg.api.indexed import instantiate
 from probalg.api.models import Model
 from probalg.api.numbers import evaluate, solve
 from probalg.api.verdicts import Distribution, Verdict
@@ -42,14 +43,28 @@ if TYPE_CHECKING:
         separating_set,
     )
     from probalg.api.graphs.networks import build_network, factorization_graph, fitting_graphs
+    from probalg.api.joints import joint_table, probability_tree
+    from probalg.api.solutions import Solution
+    from probalg.grading.assignments.assignment import Assignment, AssignmentError
+    from probalg.grading.classes.gradebook import Gradebook, grade_class
+    from probalg.grading.classes.tables import AnswersError
     from probalg.grading.grades import Grade, Incorrect, Validation
     from probalg.grading.mistakes import Mistake
     from probalg.grading.question import Question
     from probalg.grading.report import Finding, Report
     from probalg.grading.working import check
+    from probalg.worksheets.practice import practice
+    from probalg.worksheets.sheets import worksheet
 
 # These are imported on first use, so that a program that only derives does not load them.
 _LATE = {
+    "AnswersError": "grading.classes.tables",
+    "Assignment": "grading.assignments.assignment",
+    "AssignmentError": "grading.assignments.assignment",
+    "Gradebook": "grading.classes.gradebook",
+    "grade_class": "grading.classes.gradebook",
+    "practice": "worksheets.practice",
+    "worksheet": "worksheets.sheets",
     "Finding": "grading.report",
     "Report": "grading.report",
     "check": "grading.working",
@@ -58,6 +73,9 @@ _LATE = {
     "Mistake": "grading.mistakes",
     "Question": "grading.question",
     "Validation": "grading.grades",
+    "Solution": "api.solutions",
+    "joint_table": "api.joints",
+    "probability_tree": "api.joints",
     "build_network": "api.graphs.networks",
     "cpdag": "api.graphs.equivalence",
     "eliminate": "api.graphs.elimination",
@@ -77,11 +95,15 @@ _LATE = {
 }
 
 __all__ = [
+    "AnswersError",
+    "Assignment",
+    "AssignmentError",
     "Derivation",
     "Distribution",
     "Factorization",
     "Finding",
     "Grade",
+    "Gradebook",
     "Incorrect",
     "LimitError",
     "Mistake",
@@ -97,6 +119,7 @@ __all__ = [
     "Report",
     "Rule",
     "RuleError",
+    "Solution",
     "Step",
     "Undecided",
     "Validation",
@@ -114,12 +137,15 @@ __all__ = [
     "factorize",
     "fitting_graphs",
     "front_door_sets",
+    "grade_class",
     "independencies",
     "independent",
+    "instantiate",
     "is_back_door",
     "is_compatible",
     "is_front_door",
     "is_imap",
+    "joint_table",
     "local_independencies",
     "markov_blanket",
     "markov_class",
@@ -127,6 +153,8 @@ __all__ = [
     "orient",
     "parameters",
     "parse",
+    "practice",
+    "probability_tree",
     "prove",
     "separating_set",
     "simplify",
@@ -134,6 +162,7 @@ __all__ = [
     "solve",
     "to_sympy",
     "v_structures",
+    "worksheet",
 ]
 
 

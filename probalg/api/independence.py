@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 from sympy import Expr
 
 from probalg import semantics
 from probalg.api.derivations import Derivation
+from probalg.api.indexed import GeneralVerdict
 from probalg.api.models import ModelLike, assumptions_of
 from probalg.api.verdicts import Distribution, Verdict
 from probalg.expr.events import Is
@@ -25,6 +26,9 @@ from probalg.render.separation import separation_blocks, separation_data
 from probalg.syntax import read
 from probalg.tactics.decide import decided
 from probalg.tactics.prove import proof
+
+if TYPE_CHECKING:
+    from probalg.tactics.solving.dependence import Dependence
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +69,10 @@ class IndependenceVerdict(Verdict):
     _assumptions: Assumptions
 
     @cached_property
+    def _by_numbers(self) -> Dependence | None:
+        return _by_numbers(self.statement, self._assumptions)
+
+    @cached_property
     def paths(self) -> trails.Explanation | None:
         """The open path, or what blocks each path, if it is the graph that decides."""
         graph = self._assumptions.graph
@@ -74,7 +82,7 @@ class IndependenceVerdict(Verdict):
 
     @cached_property
     def derivation(self) -> Argument | Derivation | None:
-        if not self.holds:
+        if not self.holds or self._by_numbers:
             return None
         if found := proofs.proof(self.statement, self._assumptions):
             return Argument(found, self._assumptions)
@@ -83,6 +91,11 @@ class IndependenceVerdict(Verdict):
 
     @cached_property
     def counterexample(self) -> Distribution | None:
+        if numbers := self._by_numbers:
+            from probalg.api.instances import Instance
+
+            example = numbers.example()
+            return Instance(*example) if example else None
         found = semantics.refute(self.statement, self._assumptions) if self.holds is False else None
         return Distribution(found) if found else None
 
@@ -91,6 +104,8 @@ class IndependenceVerdict(Verdict):
         if self.holds is None:
             return f"{self.statement} is undecided: neither a proof nor a counterexample was found."
         verdict = f"{self.statement} {'holds' if self.holds else 'does not follow'}: "
+        if self._by_numbers:
+            return f"{verdict}{self._by_numbers.reason}."
         if self.paths is None:
             how = "the model implies it" if self.holds else "a distribution of the model breaks it"
             return f"{verdict}{how}."
@@ -105,6 +120,13 @@ class IndependenceVerdict(Verdict):
         stated = Paragraph(
             (self.statement, "."), lead="Holds:" if self.holds else "Does not follow:"
         )
+        if self._by_numbers:
+            from probalg.render.values import dependence_blocks
+
+            blocks = [stated, *dependence_blocks(self._by_numbers)]
+            if self.paths and (graph := self._assumptions.graph):
+                blocks += separation_blocks(graph, self.statement, self.paths, style)
+            return blocks
         if self.paths and (graph := self._assumptions.graph):
             blocks = [stated, *separation_blocks(graph, self.statement, self.paths, style)]
             if self.holds or self._assumptions.is_graphical:
@@ -120,6 +142,30 @@ class IndependenceVerdict(Verdict):
 
     def shown_model(self) -> Assumptions:
         return self._assumptions
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _AtAnySize(IndependenceVerdict):
+    _general: GeneralVerdict
+
+    @property
+    def derivation(self) -> Derivation | None:
+        return self._general.derivation
+
+    @property
+    def counterexample(self) -> Distribution | None:
+        return self._general.counterexample
+
+    @property
+    def reason(self) -> str:
+        return self._general.reason
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        return self._general.blocks(style)
+
+
+def _proved(sides: tuple[Expr, Expr], assumptions: Assumptions) -> Derivation | None:
+    return Derivation(work) if (work := proof(*sides, assumptions)) else None
 
 
 def _blocked(paths: trails.Explanation) -> str:
@@ -138,14 +184,32 @@ def _as_equation(statement: Independence) -> tuple[Expr, Expr]:
     return Term(left + right, given), times([Term(left, given), Term(right, given)])
 
 
+@lru_cache(maxsize=16)
+def _by_numbers(statement: Independence, assumptions: Assumptions) -> Dependence | None:
+    """What typed facts and definitions say, where the structure does not give the statement."""
+    has_numbers = assumptions.facts or assumptions.uniform or assumptions.definitions
+    if not has_numbers or statement.has_cuts or assumptions.implies(statement):
+        return None
+    from probalg.tactics.solving.dependence import dependence
+
+    return dependence(statement, assumptions)
+
+
 def independent(statement: str | Independence, model: ModelLike = None) -> IndependenceVerdict:
-    """Whether the statement holds in every distribution of the model.
+    """Whether the statement holds in every distribution that has the model's structure and facts.
 
     >>> independent("A _|_ B | D", "A -> C <- B; C -> D").reason
     'A _|_ B | D does not follow: the path A -> C <- B is open.'
     """
-    problem = read(assumptions_of(model), statements=[statement])
+    source = assumptions_of(model, indexed=True)
+    problem = read(source, statements=[statement], numeric=True, indexed=True)
     (asked,), assumptions = problem.statements, problem.assumptions
+    if assumptions.template:
+        sides = _as_equation(asked)
+        general = GeneralVerdict(asked, sides, assumptions, partial(_proved, sides, assumptions))
+        return _AtAnySize(asked, general.holds, assumptions, general)
+    if numbers := _by_numbers(asked, assumptions):
+        return IndependenceVerdict(asked, numbers.holds, assumptions)
     holds: bool | None = assumptions.implies(asked)
     # A variable with one state carries no dependence, whatever its arrows.
     varies = all(len(states) > 1 for states in assumptions.states.values())

@@ -44,7 +44,7 @@ def evaluate(query: ExprLike, model: ModelLike = None) -> Any:
 
         if (value := network_of(source).probability(term)) is not None:
             return value
-    expr, assumptions = _read(query, source)
+    expr, assumptions = read_numeric(query, source)
     names = open_values([expr])
     cells = values_of(expr, names, assumptions, source)
     if not names:
@@ -65,7 +65,7 @@ def solve(query: ExprLike, model: ModelLike = None) -> Solution:
     from probalg.tactics.solving.solve import solved
     from probalg.tactics.solving.values import Values
 
-    expr, assumptions = _read(query, assumptions_of(model))
+    expr, assumptions = read_numeric(query, assumptions_of(model))
     for name in open_values([expr]):
         state = state_text(assumptions.states[name.variable][0], name.variable)
         raise ModelError(
@@ -102,7 +102,7 @@ def _exact_values(expr: Expr, names: Sequence[Is], model: Assumptions) -> Iterat
         yield value
 
 
-def _read(query: ExprLike, model: Assumptions) -> tuple[Expr, Assumptions]:
+def read_numeric(query: ExprLike, model: Assumptions) -> tuple[Expr, Assumptions]:
     """The query, all of whose open names have known states."""
     problem = read(model, [query], numeric=True)
     (expr,), assumptions = problem.expressions, problem.assumptions

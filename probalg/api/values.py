@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
-from sympy import Expr
+from sympy import Expr, Float
 
 from probalg.render import Printable, Style
-from probalg.render.document import Block
-from probalg.render.values import value_table
+from probalg.render.document import Block, Formula, Math, Paragraph
+from probalg.render.values import value_table, value_text
 
 Value: TypeAlias = Expr | float
 Key: TypeAlias = str | tuple[str, ...]
@@ -53,3 +53,20 @@ class ValueTable(Printable, Mapping[Key, Value | None]):
 
     def __repr__(self) -> str:
         return repr(dict(self)) if len(self) <= 64 else f"<{len(self)} values of {self.query}>"
+
+
+@dataclass(frozen=True)
+class Evaluated(Printable):
+    """One value on a page of its own."""
+
+    query: Expr
+    value: Value
+
+    def blocks(self, style: Style) -> Sequence[Block]:
+        sign = "≈" if isinstance(self.value, float | Float) else "="
+        return [Paragraph(Formula((self.query, sign, cast("Math", value_text(self.value)))))]
+
+    def data(self) -> Mapping[str, Any]:
+        is_number = isinstance(self.value, float) or self.value.is_number
+        decimal = float(self.value) if is_number else None
+        return {"query": str(self.query), "result": str(self.value), "decimal": decimal}

@@ -5,11 +5,19 @@ import sys
 
 import click
 
-from probalg.cli import adjustment, algebra, checking, graphs
+from probalg.cli import adjustment, algebra, checking, classes, graphs, numbers, worksheets
 
 
 @click.group(
-    commands=[*algebra.COMMANDS, *adjustment.COMMANDS, *graphs.COMMANDS, *checking.COMMANDS],
+    commands=[
+        *algebra.COMMANDS,
+        *numbers.COMMANDS,
+        *adjustment.COMMANDS,
+        *graphs.COMMANDS,
+        *checking.COMMANDS,
+        *worksheets.COMMANDS,
+        *classes.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="probalg")

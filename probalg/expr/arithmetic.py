@@ -72,7 +72,7 @@ def _expand(expr: Expr, states: Mapping[str, Sequence[str]]) -> Expr:
         case Over():
             return Mul(parts[0], Pow(parts[1], -1))
         case Raised():
-            return Pow(parts[0], expr.exponent)
+            return cast("Expr", Pow(parts[0], expr.exponent))
     negated: Expr = -parts[0]
     return negated
 

@@ -29,7 +29,7 @@ class Operation(Node):
 
     @property
     def head(self) -> str:
-        return str(cast("Str", self._args[0]).name)
+        return str(cast("Symbol", self._args[0]).name)
 
     @property
     def operands(self) -> tuple[Expr, ...]:

@@ -18,6 +18,8 @@ _FORMATS = {
     ".xml": "xmlbif",
     ".net": "hugin",
     ".dagitty": "dagitty",
+    ".csv": "joint",
+    ".tsv": "joint",
     ".dot": "dot",
     ".gv": "dot",
 }
@@ -29,13 +31,17 @@ _GZIP_MAGIC = b"\x1f\x8b"
 def load(path: str | os.PathLike[str]) -> Assumptions:
     """The model in a file. Its suffix counts only if its content does not show the format."""
     file = Path(path)
+    return from_text(read_text(file), _format_of(file))
+
+
+def read_text(file: Path) -> str:
     try:
-        text = _decoded(_content(file))
+        text = decoded(_content(file))
     except (OSError, EOFError, ValueError, zlib.error) as error:
         raise ModelError(f"cannot read {file}: {_cause(error)}") from None
     if not text.strip():
         raise ModelError(f"{file} is empty")
-    return from_text(text, _format_of(file))
+    return text
 
 
 def save(model: Assumptions, path: str | os.PathLike[str]) -> None:
@@ -67,7 +73,7 @@ def _content(file: Path) -> bytes:
     return data
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(data, max_bytes=MOST["bytes"], include_encodings=_ENCODINGS)

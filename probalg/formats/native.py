@@ -9,24 +9,33 @@ from sympy import Expr, Symbol
 
 from probalg.errors import LimitError, ModelError, ParseError
 from probalg.expr.events import Is
+from probalg.expr.indices import Span
 from probalg.expr.names import name_text, state_text
 from probalg.expr.quantities import Computed
 from probalg.expr.text import Printer
+from probalg.formats.joint import with_tables
 from probalg.formats.network import configurations
 from probalg.formats.tokens import check_quotable
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph
+from probalg.model.indexed.unrolling import written_form
 from probalg.model.values import exact_digits
-from probalg.syntax import read_model as read
+from probalg.syntax import read_model
 from probalg.syntax.limits import LONGEST_MODEL
-
-__all__ = ["graph_lines", "lines_beside_graph", "read", "write"]
 
 _WHOLE = re.compile("0|[1-9][0-9]*")
 
 
-@lru_cache(maxsize=8192)
+def read(text: str) -> Assumptions:
+    return read_model(with_tables(text))
+
+
 def _name(name: str) -> str:
+    return name if isinstance(name, Span) else _quoted_if_needed(name)
+
+
+@lru_cache(maxsize=8192)
+def _quoted_if_needed(name: str) -> str:
     """Model text has more keywords than formulas do, so the reader says what needs quotes."""
     check_quotable(name)
     text = name_text(name)
@@ -54,6 +63,7 @@ _printer = _Printer()
 
 
 def write(model: Assumptions) -> list[str]:
+    model = written_form(model)
     lines = [*(graph_lines(model.graph) if model.graph else ()), *_claims(model)]
     _check_reads_back(lines, model)
     size = sum(len(line) + 1 for line in lines)
@@ -106,7 +116,7 @@ def _claims(model: Assumptions) -> Iterator[str]:
 
 def _check_reads_back(lines: Sequence[str], model: Assumptions) -> None:
     try:
-        back = read("\n".join(lines))
+        back = written_form(read("\n".join(lines)))
     except (ParseError, ModelError) as error:
         raise ModelError(f"model text cannot hold this model: {error}") from None
     parts = "graph", "states", "events", "positive", "statements", "hypotheses", "facts"

@@ -12,12 +12,16 @@ def convert(network: Any) -> Assumptions:
     kind = type(network).__name__
     if hasattr(network, "isDecisionNode") or hasattr(network, "get_inter_edges"):
         raise ModelError(f"this {kind} is no plain Bayesian network")
+    if hasattr(type(network), "itertuples"):
+        from probalg.formats.joint import from_frame
+
+        return from_frame(network)
     if hasattr(network, "cpt") and hasattr(network, "variable"):
         return _from_pyagrum(network)
     if not hasattr(type(network), "is_directed"):
         raise ModelError(
             f"cannot make a model of this {kind}: "
-            "give text, a networkx DiGraph, or a pgmpy or pyAgrum network"
+            "give text, a networkx DiGraph, a DataFrame, or a pgmpy or pyAgrum network"
         )
     if not network.is_directed():
         raise ModelError(f"this {kind} is undirected: a model's edges are -> or <->")

@@ -42,8 +42,9 @@ def defining(model: Assumptions, variable: str, formula: Expr) -> Assumptions:
     if variable in model.definitions:
         return model
     events, graph = dict(model.events), model.graph
+    states: tuple[str, ...] = ("true", "false")
     if is_condition(formula):
-        states, events[variable] = ("true", "false"), "true"
+        events[variable] = "true"
     else:
         from probalg.model.outcomes import computed_states
 

@@ -77,8 +77,9 @@ def with_states(expr: Expr, model: Assumptions) -> Expr:
     """The expression with `X=0` for `~(X=1)`, where X has just these two states."""
 
     def plain(event: Event) -> Event:
-        is_state = isinstance(event, Not) and isinstance(event.event, Is)
-        return model.complement(event.event) if is_state else event  # type: ignore[union-attr]
+        if isinstance(event, Not) and isinstance(event.event, Is):
+            return model.complement(event.event)
+        return event
 
     def change(term: Term) -> Term:
         new = Term(map(plain, term.target), map(plain, term.given))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from math import prod
 
 from sympy import Expr, Integer, Rational, Symbol
 
@@ -97,8 +98,9 @@ def _weighted(summands: Iterable[tuple[Value, Expr]], mean: Moment) -> Expr:
     for value, weight in summands:
         if isinstance(value, str):
             raise ModelError(f"{mean} needs states that are numbers, and {value} is none")
-        digits = decimal_digits(Fraction(abs(value)), 20) if value.denominator > 1 else None
-        size = Decimal(digits) if digits else as_written(Rational(*abs(value).as_integer_ratio()))
+        number = abs(Fraction(value))
+        digits = decimal_digits(number, 20) if number.denominator > 1 else None
+        size = Decimal(digits) if digits else as_written(Rational(*number.as_integer_ratio()))
         parts.append(times([size, weight]) if value >= 0 else Minus(times([size, weight])))
     return plus(parts)
 
@@ -113,10 +115,12 @@ def counted(expr: Expr, model: Assumptions) -> Over | None:
         return None
     if any(atom.is_open for atom in atoms(term.events)):
         return None
-    from probalg.model.outcomes import Space, equally_likely
+    from probalg.model.outcomes import MOST_OUTCOMES, Space, equally_likely
 
     variables = sources(variables_of(term.events), model)
     if not equally_likely(variables, model):
+        return None
+    if prod(len(model.states[variable]) for variable in variables) > MOST_OUTCOMES:
         return None
     space = Space(variables, model, model.states)
     if not (given := space.where(term.given)).any():

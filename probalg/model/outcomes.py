@@ -59,6 +59,10 @@ class Space:
             self.model.at(v, self.states[v][self.column(v)[number]]) for v in self.variables
         )
 
+    def outcomes_in(self, events: Iterable[Event]) -> list[int]:
+        found: list[int] = np.flatnonzero(self.where(events)).tolist()
+        return found
+
     def column(self, variable: str) -> Column:
         """In each outcome, the position of the variable's state among its states."""
         if variable not in self._columns:

@@ -108,7 +108,22 @@ class Picture:
     undirected: tuple[Edge, ...] = ()
 
 
-Block: TypeAlias = Heading | Paragraph | Equations | Table | Items | Picture
+@dataclass(frozen=True)
+class Branch:
+    """An edge with `weight` on it that leads to `label`. A leaf may end in a `note`."""
+
+    weight: Text
+    label: Text
+    branches: tuple[Branch, ...] = ()
+    note: Text = ""
+
+
+@dataclass(frozen=True)
+class Tree:
+    branches: tuple[Branch, ...]
+
+
+Block: TypeAlias = Heading | Paragraph | Equations | Table | Items | Picture | Tree
 
 
 def item_blocks(item: Text | tuple[Block, ...]) -> tuple[Block, ...]:

@@ -15,6 +15,7 @@ from probalg.render.document import (
     Picture,
     Table,
     Text,
+    Tree,
     item_blocks,
 )
 from probalg.render.layout import is_drawable
@@ -23,6 +24,7 @@ from probalg.render.pictures import as_svg, described
 from probalg.render.pieces import Sign, pieces
 from probalg.render.ruler import Ruler
 from probalg.render.style import Style
+from probalg.render.trees import tree_html
 
 # In ems. A narrower window scrolls a block of equations sideways.
 PAGE_WIDTH = 46.0
@@ -55,6 +57,10 @@ _CSS = """
 .probalg th, .probalg td { padding: 0.25em 0.7em; text-align: left; vertical-align: baseline; }
 .probalg .centred { text-align: center; }
 .probalg li > p { margin: 0.3em 0; }
+.probalg .tree { position: relative; margin: 0 auto; }
+.probalg .tree svg { margin: 0; width: 100%; height: 100%; }
+.probalg .tree span { position: absolute; white-space: nowrap; transform: translate(0, -50%); }
+.probalg .tree .weight { font-size: 0.85em; transform: translate(-50%, -115%); }
 .probalg svg { display: block; margin: 1em auto; max-width: 100%; height: auto; }
 """
 
@@ -107,6 +113,9 @@ class _Html:
                 tag = "ol" if numbered else "ul"
                 listed = "\n".join(f"<li>{self.blocks(item_blocks(item))}</li>" for item in items)
                 return f"<{tag}>\n{listed}\n</{tag}>"
+            case Tree():
+                tree = tree_html(block, self.notation, self.ruler.in_line)
+                return f'<div class="scroll">{tree}</div>'
             case Picture(graph):
                 if is_drawable(graph):
                     return as_svg(block, self.width)

@@ -16,6 +16,7 @@ from probalg.render.document import (
     Picture,
     Table,
     Text,
+    Tree,
     item_blocks,
 )
 from probalg.render.latex_notation import LatexNotation
@@ -24,6 +25,7 @@ from probalg.render.pictures import as_tikz, described
 from probalg.render.pieces import Row, pieces
 from probalg.render.ruler import Ruler
 from probalg.render.style import Style
+from probalg.render.trees import tree_tikz
 
 # In ems: the narrowest text of the standard classes, and that of our own page.
 FRAGMENT_WIDTH, PAGE_WIDTH = 32.5, 45.0
@@ -41,12 +43,15 @@ _FONTS = ("CMU Serif", "Noto Serif", "DejaVu Serif", "Times New Roman")
 _CJK_FONTS = ("Noto Serif CJK SC", "Noto Sans CJK SC", "Songti SC", "SimSun", "FandolSong")
 
 
-def as_latex(blocks: Iterable[Block], style: Style, width: float) -> str:
-    return _Latex(style, width, whole_page=False).blocks(blocks)
+def as_latex(blocks: Iterable[Block], style: Style, width: float, whole_page: bool = False) -> str:
+    return _Latex(style, width, whole_page).blocks(blocks)
 
 
 def as_document(blocks: Iterable[Block], style: Style, width: float) -> str:
-    body = _Latex(style, width, whole_page=True).blocks(blocks)
+    return with_preamble(as_latex(blocks, style, width, whole_page=True), width)
+
+
+def with_preamble(body: str, width: float) -> str:
     extras = {"xcolor": r"\textcolor", "tikz": r"\begin{tikzpicture}"}
     packages = ["amsmath", "amssymb", *(name for name, use in extras.items() if use in body)]
     paper = "a4paper" if width <= PAGE_WIDTH + 5 else f"paperwidth={width + 14:g}em"
@@ -125,6 +130,8 @@ class _Latex:
                 return self.table(block)
             case Items():
                 return self.items(block)
+            case Tree():
+                return tree_tikz(block, self.notation, self.ruler.in_line, self.width)
             case Picture(graph):
                 if is_drawable(graph):
                     return as_tikz(block, self.notation, self.width)

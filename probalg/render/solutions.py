@@ -6,7 +6,7 @@ from decimal import Context
 from fractions import Fraction
 from typing import Any
 
-from sympy import Expr, Rational, Symbol
+from sympy import Expr, Float, Rational, Symbol
 
 from probalg.expr.arithmetic import exact
 from probalg.expr.nodes import ONE, Decimal, Minus, Term
@@ -36,6 +36,7 @@ def as_decimal(value: Expr | float) -> tuple[str, Expr]:
     # Rounding must not make what is likely look certain.
     for precision in range(DIGITS, 4 * DIGITS) if not digits else ():
         rounded = Context(precision).divide(size.numerator, size.denominator)
+        rounded = rounded.normalize() if isinstance(value, float | Float) else rounded
         digits = f"{rounded:f}" if rounded.adjusted() >= -6 else f"{rounded:e}"
         if rounded != 1:
             break
@@ -80,7 +81,7 @@ class _Writer:
                 yield Line(equated.right.result, equated.left.result, ("as ", equated.source))
             yield Line(finding.before, finding.expr, ("solving for ", finding.before))
         else:
-            yield from (Line(*reversed(e.equation), _origin(e)) for e in finding.equations)  # type: ignore[call-overload]
+            yield from (Line(e.right.result, e.left.result, _origin(e)) for e in finding.equations)
             yield from (goal := list(self.chain(finding.goal)))
             yield Line(None if goal else finding.before, finding.expr, "solving these equations")
 

@@ -14,12 +14,14 @@ from probalg.render.document import (
     Picture,
     Table,
     Text,
+    Tree,
     item_blocks,
 )
 from probalg.render.notation import Notation, columns
 from probalg.render.pictures import described
 from probalg.render.pieces import Row, pieces
 from probalg.render.style import Style
+from probalg.render.trees import tree_lines
 
 
 def as_text(blocks: Iterable[Block], style: Style, width: float) -> str:
@@ -53,6 +55,8 @@ class _Terminal:
                 return self.table(block)
             case Items():
                 return self.items(block)
+            case Tree():
+                return tree_lines(block, self.notation)
             case Picture():
                 return self.wrapped(described(block))
 

@@ -1,13 +1,14 @@
 """Whether some equations force another. A term is an unknown that is not negative."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import lcm
 
 from sympy import Expr, Poly, Rational, Symbol
 from sympy.polys.matrices import DomainMatrix
 
 from probalg.expr.arithmetic import exact
-from probalg.expr.nodes import Term
+from probalg.expr.nodes import ONE, ZERO, Term
 from probalg.model.assumptions import Equation
 from probalg.model.cone import combination
 
@@ -20,19 +21,56 @@ def cleared(equation: Equation) -> Expr:
 
 def forced(goal: Equation, equations: Sequence[Equation], probabilities: Sequence[Expr]) -> bool:
     """Each of `probabilities` is known to lie between 0 and 1."""
+    if isinstance(goal.left, Symbol) and len(equations) == 1:
+        try:
+            return roots(cleared(equations[0]), goal.left, probabilities) == [exact(goal.right)]
+        except ZeroDivisionError:
+            return False
+    return combined(goal, equations) or squeezed(goal, equations)
+
+
+def combined(goal: Equation, equations: Sequence[Equation]) -> bool:
+    """Whether the goal is a sum of multiples of the equations, all linear in their terms."""
+    if not (rows := _rows([*equations, goal])):
+        return False
+    matrix = DomainMatrix.from_list_sympy(len(rows), len(rows[0]), rows).to_field()
+    return len(equations) not in matrix.transpose().rref()[1]
+
+
+def squeezed(goal: Equation, equations: Sequence[Equation]) -> bool:
+    """Whether the goal and its negative are both sums of equations and of unknowns."""
+    rows = _rows([*equations, goal])
+    if not rows or not all(isinstance(entry, Rational) for row in rows for entry in row):
+        return False
+
+    def signed(row: list[Expr]) -> list[dict[int, int]]:
+        scale = lcm(*(int(entry.as_numer_denom()[1]) for entry in row))
+        return [{i: int(e * scale * sign) for i, e in enumerate(row) if e} for sign in (1, -1)]
+
+    *given, target = rows
+    vectors = [v for row in given for v in signed(row)] + [{i: 1} for i in range(len(target) - 1)]
+    return all(combination(vectors, side) is not None for side in signed(target))
+
+
+def _rows(equations: Sequence[Equation]) -> list[list[Expr]]:
+    """The coefficients of the terms and then the constant; nothing if an equation is not linear."""
+    forms = [form for equation in equations if (form := _linear(equation)) is not None]
+    unknowns = [*{term: None for form in forms for term in form if term is not ONE}, ONE]
+    rows = [[form.get(unknown, ZERO) for unknown in unknowns] for form in forms]
+    return rows if len(rows) == len(equations) else []
+
+
+@lru_cache(maxsize=512)
+def _linear(equation: Equation) -> Mapping[Expr, Expr] | None:
     try:
-        zeros, wanted = list(map(cleared, equations)), cleared(goal)
+        zero = cleared(equation)
     except ZeroDivisionError:
-        return False
-    if isinstance(goal.left, Symbol) and len(zeros) == 1:
-        return roots(zeros[0], goal.left, probabilities) == [exact(goal.right)]
-    unknowns = sorted({term for zero in (*zeros, wanted) for term in zero.atoms(Term)}, key=str)
-    if not unknowns or not all(Poly(zero, *unknowns).is_linear for zero in (*zeros, wanted)):
-        return False
-    *rows, target = (
-        [*map(Poly(zero, *unknowns).coeff_monomial, (*unknowns, 1))] for zero in (*zeros, wanted)
-    )
-    return _rank(rows) == _rank([*rows, target]) or _squeezed(rows, target)
+        return None
+    if not (unknowns := sorted(zero.atoms(Term), key=str)):
+        return {ONE: zero}
+    if not (polynomial := Poly(zero, *unknowns)).is_linear:
+        return None
+    return {unknown: polynomial.coeff_monomial(unknown) for unknown in (*unknowns, ONE)}
 
 
 def roots(zero: Expr, unknown: Symbol, probabilities: Sequence[Expr]) -> list[Expr] | None:
@@ -48,21 +86,3 @@ def roots(zero: Expr, unknown: Symbol, probabilities: Sequence[Expr]) -> list[Ex
         for root in dict.fromkeys(polynomial.real_roots())
         if not any((v := p.xreplace({unknown: root})).is_real and not 0 <= v <= 1 for p in bounded)
     ]
-
-
-def _rank(rows: list[list[Expr]]) -> int:
-    matrix = DomainMatrix.from_list_sympy(len(rows), len(rows[0]), rows) if rows else None
-    return int(matrix.to_field().rank()) if matrix else 0
-
-
-def _squeezed(rows: list[list[Expr]], target: list[Expr]) -> bool:
-    """Whether the target and its negative are both sums of equations and of unknowns."""
-    if not all(isinstance(entry, Rational) for row in (*rows, target) for entry in row):
-        return False
-
-    def signed(row: list[Expr]) -> list[dict[int, int]]:
-        scale = lcm(*(int(entry.as_numer_denom()[1]) for entry in row))
-        return [{i: int(e * scale * sign) for i, e in enumerate(row) if e} for sign in (1, -1)]
-
-    vectors = [v for row in rows for v in signed(row)] + [{i: 1} for i in range(len(target) - 1)]
-    return all(combination(vectors, side) is not None for side in signed(target))

@@ -90,8 +90,17 @@ def complement(short: Expr, long: Expr, assumptions: Assumptions) -> bool:
         and (whole is ONE or (isinstance(whole, Term) and whole.key[0] < short.key[0]))
         and bool(taken)
         and all(isinstance(part, Minus) for part in taken)
-        and _additive(short, long, assumptions)
+        and (_is_none_of(short, long, assumptions) or _additive(short, long, assumptions))
     )
+
+
+def _is_none_of(short: Term, long: Expr, assumptions: Assumptions) -> bool:
+    """P(A or B or ...) = 1 - P(~A, ~B, ...), seen without going through the outcomes."""
+    union, *more = short.target
+    if more or not isinstance(union, Or):
+        return False
+    none = Term(map(assumptions.complement, union.parts), short.given)
+    return bool(long == plus([ONE, Minus(none)]))
 
 
 def addition(short: Expr, long: Expr, assumptions: Assumptions) -> bool:

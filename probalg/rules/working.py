@@ -116,8 +116,9 @@ class Solved:
         return (*(e.source for e in self.equations), *(f for chain in chains for f in chain.facts))
 
     def verify(self, assumptions: Assumptions, known: Collection[Equation]) -> None:
-        for part in (*self.equations, self.goal):
-            part.verify(assumptions, known)
+        for equated in self.equations:
+            equated.verify(assumptions, known)
+        self.goal.verify(assumptions, known)
         probabilities = [exact(fact.right) for fact in known if is_value(fact)]
         equations = [equated.equation for equated in self.equations]
         if not forced(Equation(self.before, self.expr), equations, probabilities):

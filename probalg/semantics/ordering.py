@@ -17,10 +17,8 @@ def elimination_order(
 ) -> tuple[list[int], list[int]]:
     """The size of the table that each axis is summed out of, and the axes in that order."""
     found = _smallest_first(_neighbours(scopes), summed, sizes)
-    if (
-        _WORTH_A_SECOND_TRY < sum(found[0]) < 2 ** (2 * _MOST_NEIGHBOURS)
-        and len(summed) <= _MOST_AXES
-    ):
+    is_hopeless = sum(found[0]) > 4**_MOST_NEIGHBOURS or len(summed) > _MOST_AXES
+    if sum(found[0]) > _WORTH_A_SECOND_TRY and not is_hopeless:
         other = _fewest_links_first(_neighbours(scopes), summed, sizes)
         return min(found, other, key=lambda plan: sum(plan[0]))
     return found

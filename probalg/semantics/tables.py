@@ -44,17 +44,17 @@ class Work:
     def charge(self, operations: int, widest: int = 0) -> None:
         """`widest` is the size of the largest table that they need, if that is known."""
         self.done += operations
-        if self.done > self.most or widest > MOST_CELLS:
+        if widest > MOST_CELLS:
             size = f"{widest:,}" if widest < 10**15 else f"about 10^{round(log10(widest))}"
             excess = f"a table of {size} entries, where the limit is {MOST_CELLS:,}"
-            if widest <= MOST_CELLS:
-                excess = f"more than {self.most:,} operations"
-            raise LimitError(
-                f"evaluating this would take more than {self.most:,} operations: "
-                "too many variables are tied together in one sum or table"
-                + f", and the largest would have {size} entries"
-                * (widest > 0)
-            )
+        elif self.done > self.most:
+            excess = f"more than {self.most:,} operations"
+        else:
+            return
+        raise LimitError(
+            f"evaluating this would take {excess}: "
+            "too many variables are tied together in one sum or table"
+        )
 
 
 class Algebra:
@@ -176,6 +176,7 @@ class Algebra:
         """The whole contraction is charged here."""
         scopes = [table.axes for table in tables]
         kept = {axis for scope in scopes for axis in scope}.difference(summed)
+        self.work.charge(0, self._count(kept))
         self.charge(2 * self._count(kept), len(tables) + len(summed))
         cells, order = elimination_order(scopes, summed, self.sizes)
         self.work.charge(3 * sum(cells) * self.numbers.cost, max(cells, default=0))

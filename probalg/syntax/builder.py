@@ -176,8 +176,9 @@ class Builder:
             if variable not in model.definitions or is_state:
                 return None
             return op("minus", [Decimal(text[1:])], value.at) if text[0] == "-" else Decimal(text)
-        is_variable = text[0].isupper() and self.variables.is_spelled(text)
-        return value if is_variable and state_key(text) not in map(state_key, declared) else None
+        is_variable = self.variables.has(text) if declared else self.variables.is_spelled(text)
+        is_state = state_key(text) in map(state_key, declared)
+        return value if text[0].isupper() and is_variable and not is_state else None
 
     def statements(self, statement: Op) -> list[Independence]:
         """One statement; or, for mutual independence, each side's from those before it."""

@@ -26,8 +26,15 @@ class Quantities:
         formula = self.formula(tree.parts[0])
         if not is_condition(formula) or not inputs(formula):
             raise tree.at.error("an event compares variables, as in `X + Y > 3`")
+        style = Style.TRUE
+        if (
+            isinstance(formula, Applied)
+            and formula.head == "not"
+            and is_condition(formula.operands[0])
+        ):
+            formula, style = formula.operands[0], Style.FALSE
         self.computed[name := Computed(formula)] = None
-        return Is(name, "true").written(style=Style.TRUE)
+        return Is(name, style.value).written(style=style)
 
     def variable(self, node: Node) -> str:
         formula = self.formula(node)

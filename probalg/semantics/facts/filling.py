@@ -178,6 +178,6 @@ class Filling:
                 yield tables.worth[row[state]]
                 continue
             yield (share := plain(rest * QQ(shares[state], sum(shares.values()))))
-            if rest and state != next(reversed(shares)):
+            if rest and len(shares) > 1:
                 term = Term([problem.model.at(variable, state)], given)
                 self.guesses.append(Equation(term, to_sympy(share)))

@@ -108,23 +108,28 @@ class Knowledge:
         first = self._fillings[0].value(query)
         if not self._fillings[0].guesses or not first - self._fillings[1].value(query):
             return to_sympy(first)
-        evidence = Open(query, self._two_fillings(query))
+        one = next(examples := self._filled(query))
+        evidence = Open(query, (one, next(w for w in examples if w.value != one.value)))
         with suppress(LimitError, Undecided):
             if isinstance(query, Term) and not query.actions and self.space.size <= MOST_FOR_RANGE:
                 evidence = replace(evidence, range=self._range(query))
         raise NotDerivable(evidence.reason, evidence)
 
-    def _two_fillings(self, query: Expr) -> tuple[Witness, Witness]:
+    def examples(self, query: Expr) -> Iterator[Witness]:
+        """Some distributions that have the facts."""
+        if not self.is_tabular:
+            return (witness for _, witness in self._solutions(query))
+        return self._filled(query)
+
+    def _filled(self, query: Expr) -> Iterator[Witness]:
         assert self.tables
-        found: dict[Expr, Witness] = {}
-        for filling in [*(Filling(self.tables, s, _SIMPLE) for s in range(8)), *self._fillings]:
+        for seed, grain in enumerate([_SIMPLE] * 8 + [_GENERIC] * 2):
+            filling = Filling(self.tables, seed, grain)
             with suppress(Impossible):
                 value = to_sympy(filling.value(query))
-                found.setdefault(value, Witness(tuple(filling.guesses), value))
-            if len(found) > 1:
-                break
-        first, second = found.values()
-        return first, second
+                with suppress(LimitError):
+                    filling.distribution.quotient(self.tables.graph.nodes, (), (), ())
+                yield Witness(tuple(filling.guesses), value)
 
     @cached_property
     def _scope(self) -> tuple[tuple[str, ...], list[Equation]]:
@@ -139,6 +144,10 @@ class Knowledge:
         kept = {*needed, *sources(needed, model)}
         about = [fact for fact in facts if kept.issuperset(variables_in(plus(fact)))]
         return tuple(v for v in model.variables if v in kept and v not in model.definitions), about
+
+    @property
+    def relevant_facts(self) -> list[Equation]:
+        return self._scope[1] + [fact for fact in self.problem.facts if has_actions(*fact)]
 
     @cached_property
     def space(self) -> Space:
@@ -232,7 +241,9 @@ class Knowledge:
                 for instance in islice(instances(system, turn), 3):
                     values = instance.numbers.values
                     symbols = tuple(values[symbol] for symbol in system.numbers.free)
-                    for point in instance.inner, real_point(instance, random):
+                    for point in (
+                        real_point(instance, random, turn + 1 < _TRIES) for _ in range(3)
+                    ):
                         with suppress(Impossible):
                             value = to_sympy(value_in(instance, point, query))
                             choices = [Equation(s, values[s]) for s in system.numbers.free] + [

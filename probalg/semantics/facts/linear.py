@@ -119,6 +119,15 @@ class Program:
             )
             self.rows.exchange(entering, rows.pop(leaving) | {leaving: QQ(-1)})
 
+    def spread(self, point: Form) -> None:
+        """Move a solution a little way along all free unknowns at once, if that is possible."""
+        rows = self.rows.solved
+        step = summed({u: None for row in rows.values() for u in row if u >= 0})
+        step |= {u: change for u, row in rows.items() if (change := value_at(row, step))}
+        room = [point.get(u, 0) / -change for u, change in step.items() if change < 0]
+        if all(room) and _SLACK not in step:
+            add_into(point, min(room, default=1) * QQ(1, 2), step)
+
 
 def inner_point(equations: Echelon, size: int) -> Form:
     """A solution with total 1 that is positive wherever any is. Empty if there is none."""
@@ -128,5 +137,6 @@ def inner_point(equations: Echelon, size: int) -> Form:
         if not most:
             break
         add_into(point, 1, {u: value for u, value in corner.items() if u >= TOTAL})
-        unseen -= corner.keys()
+        program.spread(point)
+        unseen -= point.keys()
     return scaled(1 / point[TOTAL], point) if point else point

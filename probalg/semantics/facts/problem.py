@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sympy import Expr, Symbol
 
 from probalg.errors import ModelError
 from probalg.expr.events import atoms
-from probalg.expr.nodes import terms
+from probalg.expr.nodes import plus, terms
+from probalg.expr.quantities import inputs
 from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.definitions import sources
@@ -64,6 +65,38 @@ class Problem:
         asked = (*sources(variables, model), *(v for v in variables if v in model.definitions))
         listed = {variable: tuple(own) for variable, own in named.items()}
         return Problem(model, states, ground_facts(model, states), asked, symbols_in(sides), listed)
+
+    def parts(self) -> list[Problem]:
+        """The problem about the asked variables, and then those that nothing ties to it."""
+        model = self.model
+        ties = [self.asked, *(statement.variables for statement in model.statements)]
+        ties += [variables_in(plus(fact)) for fact in (*self.facts, *model.hypotheses)]
+        ties += [(name, *inputs(formula)) for name, formula in model.definitions.items()]
+        # Facts can also be tied by their symbols.
+        if model.graph or self.symbols or not self.asked:
+            return [self]
+        group = {variable: {variable} for variable in model.variables}
+        for tied in ties:
+            if any(group[variable] is not group[tied[0]] for variable in tied):
+                merged = set[str]().union(*map(group.__getitem__, tied))
+                group |= dict.fromkeys(merged, merged)
+        groups = {id(group[v]): group[v] for v in (self.asked[0], *model.variables)}
+        return list(map(self._about, groups.values())) if len(groups) > 1 else [self]
+
+    def _about(self, variables: set[str]) -> Problem:
+        def own(equations: Sequence[Equation]) -> tuple[Equation, ...]:
+            return tuple(e for e in equations if variables.issuperset(variables_in(plus(e))))
+
+        whole = self.model
+        model = replace(
+            whole,
+            variables=tuple(variable for variable in whole.variables if variable in variables),
+            statements=tuple(s for s in whole.statements if variables.issuperset(s.variables)),
+            hypotheses=own(whole.hypotheses),
+            definitions={name: f for name, f in whole.definitions.items() if name in variables},
+        )
+        asked = tuple(variable for variable in self.asked if variable in variables)
+        return replace(self, model=model, facts=own(self.facts), asked=asked)
 
     @cached_property
     def is_structured(self) -> bool:

@@ -140,17 +140,17 @@ def generic_point(system: System, random: Random) -> Form:
     """A random solution of the equations. Its entries may be negative."""
     solved = system.equations.solved
     free = (outcome for outcome in range(system.space.size) if outcome not in solved)
-    point = {outcome: QQ(random.getrandbits(48) + 1) for outcome in free} | {TOTAL: QQ(1)}
+    point = {outcome: QQ(random.getrandbits(48) - 2**47) for outcome in free} | {TOTAL: QQ(1)}
     return point | {outcome: value_at(row, point) for outcome, row in solved.items()}
 
 
-def real_point(system: System, random: Random) -> Form:
+def real_point(system: System, random: Random, rounded: bool) -> Form:
     """A random solution of a numeric system that is positive wherever any solution is."""
     direction = add_into(generic_point(system, random), -1, system.inner)
     room = min((system.inner[u] / -step for u, step in direction.items() if step < 0), default=0)
     free = [u for u in range(system.space.size) if u not in system.equations.solved]
     exact = add_into(dict(system.inner), room * QQ(2, 3), direction)
-    for grain in (10, 20, 100, 1000, 10**6):
+    for grain in (10, 20, 100, 1000, 10**6) if rounded else ():
         point = {u: QQ(int(exact[u] * grain + QQ(1, 2)), grain) for u in free} | {TOTAL: QQ(1)}
         point |= {u: value_at(row, point) for u, row in system.equations.solved.items()}
         if all(point[u] > 0 for u in system.inner):

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from sympy import QQ, Add, Expr, Mul, Pow
+from sympy import QQ, Add, Expr, Pow
 
 from probalg.errors import ProbalgError
 from probalg.expr.arithmetic import expand
@@ -101,7 +101,7 @@ class System:
             raise Collapse(self.equations.divisors)
 
     def _raw(self, occurs: Column) -> Form:
-        self.work.charge(self.space.size // 4 + 50)
+        self.work.charge(self.space.size // 4 + 150)
         return summed([TOTAL] if occurs.all() else np.flatnonzero(occurs).tolist())
 
     def form(self, events: Events) -> Form:
@@ -181,10 +181,11 @@ class System:
             return (self.form(expr.events), below) if below else None
         if not expr.atoms(Term):
             return scaled(self.numbers.number(expr), summed([TOTAL])), summed([TOTAL])
-        operands = [expr.base] * abs(expr.exp) if isinstance(expr, Pow) else expr.args
-        parts = [self._ratio(operand) for operand in operands]  # type: ignore[arg-type]
+        base, exponent = expr.as_base_exp()
+        operands = [base] * abs(int(exponent)) if isinstance(expr, Pow) else expr.args
+        parts = [self._ratio(cast("Expr", operand)) for operand in operands]
         ratio = reduce(self._plus if isinstance(expr, Add) else self._times, parts)
-        if ratio and not isinstance(expr, Add | Mul) and expr.as_base_exp()[1] < 0:
+        if ratio and isinstance(expr, Pow) and exponent < 0:
             return (ratio[1], ratio[0]) if ratio[0] else None
         return ratio
 

@@ -19,6 +19,8 @@ from probalg.tactics.solving.search import Search, Way, Ways
 
 MOST_CANDIDATES, MOST_EQUATIONS = 24, 4
 _ROUNDS = 3
+# Each candidate goes through all the formulas again.
+_MOST_TRIED = 30_000
 
 
 class Letters:
@@ -35,9 +37,12 @@ class Letters:
         """Write down what gives the query, or at least the value of one more term."""
         search, notebook = self.search, self.notebook
         options = []
-        for term in islice(self._candidates(), MOST_CANDIDATES):
+        for term in islice(
+            self._candidates(), min(MOST_CANDIDATES, _MOST_TRIED // (search.count + 1))
+        ):
             ways = search.ways(term)
-            answer, again = (self._way(self.query, w) for w in (ways, search.ways(term)))
+            answer = self._way(self.query, ways)
+            again = answer and self._way(self.query, search.ways(term))
             if answer and again and answer.value == again.value:
                 options.append(((0, answer.cost), term, ways))
             elif clashes := self._clashes(ways):

@@ -10,12 +10,13 @@ from sympy import Expr
 
 from probalg.errors import LimitError, RuleError
 from probalg.expr.events import And, Event, Events, Is, Not, Or, conjuncts, variables_of
-from probalg.expr.nodes import ONE, Minus, Plus, Term, plus, terms, times
+from probalg.expr.nodes import ONE, Minus, Plus, Term, plus, summands, terms, times
+from probalg.expr.quantities import Computed
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.definitions import sources
 from probalg.model.facts import is_value, outcomes
 from probalg.model.moments import counted
-from probalg.model.outcomes import Space
+from probalg.model.outcomes import MOST_OUTCOMES, Space
 from probalg.rules.numeric import NumberRule
 from probalg.rules.step import Rule, applies
 from probalg.tactics.conjunctions import by_variable, event_moves, is_plain
@@ -34,8 +35,8 @@ class Move(NamedTuple):
 
 def space_of(term: Term, model: Assumptions) -> Space | None:
     variables = sources(variables_of(term.events), model)
-    known = not term.actions and all(variable in model.states for variable in variables)
-    return Space(variables, model, model.states) if known else None
+    size = prod(len(model.states.get(variable, ())) for variable in variables)
+    return Space(variables, model, model.states) if 0 < size <= MOST_OUTCOMES else None
 
 
 def is_computed(term: Term, model: Assumptions) -> bool:
@@ -46,7 +47,7 @@ def by_outcomes(term: Term, model: Assumptions) -> Move | None:
     """The sum over the outcomes, of the variables that the target comes from, that make it up."""
     if (space := space_of(Term(term.target), model)) is None or term.actions:
         return None
-    (inside,) = space.where(term.target).nonzero()
+    inside = space.outcomes_in(term.target)
     if len(inside) > MOST_CASES:
         return None
     return Move(NumberRule.OUTCOMES, plus(Term(space.outcome(i), term.given) for i in inside))
@@ -76,7 +77,7 @@ class Moves:
         self.partitions = [
             cases
             for v in self.variables
-            if v not in model.definitions and (cases := cases_of([v], model))
+            if not isinstance(v, Computed) and (cases := cases_of([v], model))
         ] + [
             [conjuncts([event]), (model.complement(event),)]
             for event in {e: None for term in self.given for e in term.observed + term.target}
@@ -95,13 +96,13 @@ class Moves:
         for rule, formula, _ in self._compound(whole):
             if isinstance(formula, Term) and rule == Rule.SET_ALGEBRA:
                 self.from_facts[formula].append(Move(rule, whole))
-            for part in formula.operands if isinstance(formula, Plus) else ():
-                others = [other for other in formula.args if other is not part]
+            for part in summands(formula) if isinstance(formula, Plus) else ():
+                others = [other for other in summands(formula) if other is not part]
                 if isinstance(part, Term):
                     turned = plus([whole, *map(_negated, others)])
                     self.from_facts[part].append(Move(rule, _positive_first(turned)))
                 elif isinstance(part, Minus) and isinstance(part.operand, Term):
-                    turned = plus([*others, Minus(whole)])  # type: ignore[list-item]
+                    turned = plus([*others, Minus(whole)])
                     self.from_facts[part.operand].append(Move(rule, turned))
 
     def __call__(self, term: Term) -> Iterator[Move]:
@@ -201,11 +202,9 @@ def neither(term: Term, model: Assumptions) -> Move | None:
     return Move(Rule.COMPLEMENT, plus([ONE, Minus(none)]))
 
 
-def _negated(part: object) -> Expr:
-    assert isinstance(part, Expr)
+def _negated(part: Expr) -> Expr:
     return part.operand if isinstance(part, Minus) else Minus(part)
 
 
 def _positive_first(formula: Expr) -> Expr:
-    assert isinstance(formula, Plus)
-    return plus(sorted(formula.operands, key=lambda part: isinstance(part, Minus)))
+    return plus(sorted(summands(formula), key=lambda part: isinstance(part, Minus)))

@@ -27,25 +27,28 @@ from probalg.tactics.tables import in_tables
 
 # Written out, one formula has at most so many terms.
 LONGEST_FORMULA = 36
-MOST_FINDINGS = 2000
+MOST_TERMS = 5000
 
 
 def summed_size(expr: Expr, notebook: Notebook) -> int:
     """How many terms the expression has once its sums are written out."""
     count = sum(summed_size(part, notebook) for part in operands(expr)) + isinstance(expr, Term)
     for index in expr.indices if isinstance(expr, Total) else ():
-        count *= len(notebook.model.states.get(index.variable, ())) or MOST_FINDINGS
+        count *= len(notebook.model.states.get(index.variable, ())) or MOST_TERMS
     return count
 
 
 class Network:
     def __init__(self, notebook: Notebook, graph: Graph) -> None:
         self.notebook, self.model, self.graph = notebook, notebook.model, graph
+        # Once one formula has been too long, the rest goes node by node.
+        self.tries_formulas = False
 
     def find(self, term: Term) -> None:
         notebook = self.notebook
         waiting: dict[Term, Chain] = {}
-        todo = [term]
+        self.tries_formulas = bool(self.model.graph)
+        todo, count = [term], 0
         while todo:
             if notebook.look_up(term := todo[-1]):
                 todo.pop()
@@ -54,9 +57,9 @@ class Network:
             else:
                 waiting[term] = chain = self._formula(term, waiting)
                 todo += [t for t in reversed(terms(chain.result)) if not self._is_entry(t)]
-                if len(notebook.findings) + len(waiting) > MOST_FINDINGS:
+                if (count := count + len(terms(chain.result))) > MOST_TERMS:
                     raise LimitError(
-                        f"a worked solution would have more than {MOST_FINDINGS:,} parts; "
+                        f"a worked solution would have more than {MOST_TERMS:,} terms; "
                         "`evaluate` gives the value alone"
                     )
 
@@ -82,7 +85,7 @@ class Network:
             return Chain(self._compound(work, term))
         if self._is_normalizer(term, waiting):
             return Chain(self._normalizer(work, term))
-        if model.graph and (short := self._in_tables(work)):
+        if self.tries_formulas and (short := self._in_tables(work)):
             return Chain(short)
         if term.actions:
             raise Stuck
@@ -110,7 +113,9 @@ class Network:
         """Whether the term divides a joint that was just worked out with one more variable."""
         last = self.notebook.findings[-1].equation.left if self.notebook.findings else None
         divides = any(Over(last, term) == chain.result for chain in waiting.values() if last)
-        return divides and isinstance(last, Term) and len(last.target) == len(term.target) + 1
+        if not divides or not isinstance(last, Term) or is_computed(last, self.model):
+            return False
+        return len(last.target) == len(term.target) + 1
 
     def _normalizer(self, work: Calculation, term: Term) -> Calculation:
         joint = self.notebook.findings[-1].equation.left
@@ -130,7 +135,8 @@ class Network:
             if isinstance(line, Substitution):
                 break
         acts = any(term.actions for term in terms(work.result))
-        if summed_size(full.result, self.notebook) > (MOST_FINDINGS if acts else LONGEST_FORMULA):
+        if summed_size(full.result, self.notebook) > (MOST_TERMS if acts else LONGEST_FORMULA):
+            self.tries_formulas = False
             return None
         full = normal_form.by_cases(work.then(*full.steps))
         return None if any(isinstance(node, Total) for node in walk(full.result)) else full

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from sympy import Expr, Rational, Symbol, expand, factor
@@ -43,6 +43,7 @@ class Stuck(Exception):
 
 
 def written(value: Expr, decimal: bool) -> Expr:
+    value = value if value.is_number else exact(value)
     if value.is_number and not isinstance(value, Rational):
         return as_written(value)
     if not isinstance(value, Rational):
@@ -96,8 +97,12 @@ def marking(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
 
 
 class Notebook:
-    def __init__(self, model: Assumptions) -> None:
-        self.model, self.given = model, ground_facts(model, model.states)
+    def __init__(self, model: Assumptions, relevant: Sequence[Equation]) -> None:
+        wanted = set(relevant)
+        self.model, self.given = (
+            model,
+            [f for f in ground_facts(model, model.states) if f in wanted],
+        )
         self.known = {fact.left: fact for fact in reversed(self.given) if is_value(fact)}
         self.known |= {
             fact.left: fact

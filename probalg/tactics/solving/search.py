@@ -6,6 +6,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from math import prod
 from random import Random
@@ -47,6 +48,8 @@ class Search:
         self.notebook, self.moves = notebook, Moves(notebook.model, notebook.given)
         self.tried: dict[Term, list[Move]] = {}
         self.users: dict[Term, list[tuple[Term, Move]]] = defaultdict(list)
+        # The formulas that have no term in them.
+        self.numbers: list[tuple[Term, Move]] = []
         self.count = 0
         self._samples: dict[Symbol, Fraction] = {}
         self._random = Random(0)
@@ -59,8 +62,9 @@ class Search:
                 self.tried[term] = list(self.moves(term))
                 self.count += len(self.tried[term])
                 for move in self.tried[term]:
-                    for part in dict.fromkeys(terms(move.formula)):
-                        self.users[part].append((term, move))
+                    parts = dict.fromkeys(terms(move.formula))
+                    for waiting in [self.users[part] for part in parts] or [self.numbers]:
+                        waiting.append((term, move))
             for move in self.tried.get(term, ()):
                 reached.update(dict.fromkeys(terms(move.formula)))
         return [term for term in reached if not self.notebook.look_up(term)]
@@ -97,8 +101,8 @@ class Search:
         for term in {**self.tried, **self.users}:
             if known := self.notebook.look_up(term):
                 offer(term, self.way(Move(NumberRule.FACT, known[0]), {}, free=True))
-            for move in self.tried.get(term, ()):
-                offer(term, None if terms(move.formula) else self.way(move, {}))
+        for term, move in self.numbers:
+            offer(term, self.way(move, {}))
         if unknown is not None:
             offer(unknown, Way(self._sample()))
         while queue:
@@ -115,7 +119,7 @@ class Search:
             return None
         if free:
             return Way(value)
-        own = 1 if _is_in_place(move) else _FINDING + len(terms(move.formula))
+        own = 1 if _is_in_place(move) else _FINDING + len(needs)
         needed = tuple(dict.fromkeys(needs))
         return Way(value, own + sum(ways[term].cost for term in needed), move, needed)
 
@@ -165,12 +169,16 @@ class Search:
                     if (inner := ways[part].move) and inner.rule == rule and _is_in_place(inner)
                     if not notebook.look_up(part)
                 }
-                work = rewrite_terms(work, rule, lambda part, same=same: same.get(part, part))  # type: ignore[misc]
+                work = rewrite_terms(work, rule, partial(_replaced, same))
                 needs = [new for part in needs for new in terms(same.get(part, part))]
             chain = Chain(work)
         for part in needs:
             self.write(part, ways)
         return chain
+
+
+def _replaced(same: Mapping[Term, Expr], term: Term) -> Expr:
+    return same.get(term, term)
 
 
 def _is_in_place(move: Move) -> bool:

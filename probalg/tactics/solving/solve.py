@@ -23,7 +23,7 @@ from probalg.tactics.normal_form import by_cases
 from probalg.tactics.rewriting import rewrite_terms
 from probalg.tactics.solving.letters import Letters
 from probalg.tactics.solving.network import Network
-from probalg.tactics.solving.notebook import Notebook, Stuck, written
+from probalg.tactics.solving.notebook import Stuck, written
 from probalg.tactics.solving.search import Search
 from probalg.tactics.solving.systems import Simultaneous
 from probalg.tactics.solving.values import Values
@@ -59,7 +59,7 @@ def _needed(findings: list[Finding]) -> tuple[Finding, ...]:
 
 class _Solver:
     def __init__(self, values: Values) -> None:
-        self.values, self.model, self.notebook = values, values.model, Notebook(values.model)
+        self.values, self.model, self.notebook = values, values.model, values.notebook()
         self.search = Search(self.notebook)
 
     def formula(self, query: Expr, moments: bool) -> Calculation:

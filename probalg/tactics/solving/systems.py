@@ -8,7 +8,7 @@ from probalg.expr.nodes import ONE, Term, plus, terms, times
 from probalg.model.assumptions import Equation
 from probalg.model.facts import outcomes
 from probalg.rules.calculation import Calculation
-from probalg.rules.equations import forced
+from probalg.rules.equations import combined, squeezed
 from probalg.rules.numeric import NumberRule, number_step
 from probalg.rules.step import Rule, Swap
 from probalg.rules.working import Chain, Equated, Solved
@@ -50,13 +50,12 @@ class Simultaneous:
     def _solved(self, goal: Chain, value: Expr) -> Solved | None:
         claim, kept = Equation(goal.result, written(value, self.decimal)), self.equations
 
-        def suffice(equations: Sequence[Equated]) -> bool:
-            return forced(claim, [equated.equation for equated in equations], ())
-
-        if not suffice(kept):
+        every = [equated.equation for equated in kept]
+        if not (way := next((way for way in (combined, squeezed) if way(claim, every)), None)):
             return None
         for spare in self.equations[::-1][:MOST_CASES]:
-            if suffice(fewer := [equated for equated in kept if equated is not spare]):
+            fewer = [equated for equated in kept if equated is not spare]
+            if way(claim, [equated.equation for equated in fewer]):
                 kept = fewer
         return Solved(tuple(kept), goal, claim.right)
 
@@ -97,7 +96,7 @@ class Simultaneous:
         def cases(term: Expr) -> Expr | None:
             if not isinstance(term, Term):
                 return None
-            (inside,) = self.space.where(term.target).nonzero()
+            inside = self.space.outcomes_in(term.target)
             listed = plus(Term(self.space.outcome(i)) for i in inside)
             return None if listed == term else listed
 

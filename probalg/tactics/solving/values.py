@@ -9,7 +9,7 @@ from sympy import Expr
 
 from probalg.errors import LimitError, NotDerivable, Undecided
 from probalg.expr.arithmetic import exact
-from probalg.expr.nodes import Term, Total, map_operands, walk
+from probalg.expr.nodes import ONE, Term, Total, map_operands, walk
 from probalg.expr.quantities import Moment
 from probalg.model.assumptions import Assumptions
 from probalg.model.moments import counted, opened
@@ -32,7 +32,10 @@ class Values:
         self.model, problem = model, Problem.of(model, [about])
         # A formula for an effect may bring in any variable.
         asked = model.variables if has_actions(about) else problem.asked
-        self.knowledge = Knowledge(replace(problem, asked=asked))
+        self.knowledge, *others = map(Knowledge, replace(problem, asked=asked).parts())
+        for unrelated in others:
+            # Asking for anything at all finds a contradiction among its facts.
+            unrelated.value(ONE)
 
     @property
     def acts_on_tables(self) -> bool:
@@ -45,7 +48,7 @@ class Values:
         needs_identifying = has_actions(formula) and not self.acts_on_tables
         if needs_identifying:
             work = self.identified(Calculation(formula, self.model))
-            formula = Notebook(self.model).put_in(Chain(work), has_actions).result
+            formula = self.notebook().put_in(Chain(work), has_actions).result
         try:
             return self.knowledge.value(formula)
         except Impossible as error:
@@ -55,6 +58,9 @@ class Values:
         except NotDerivable as error:
             evidence: Open = replace(error.evidence, query=query)
             raise NotDerivable(evidence.reason, evidence) from None
+
+    def notebook(self) -> Notebook:
+        return Notebook(self.model, self.knowledge.relevant_facts)
 
     def _in_terms(self, expr: Expr) -> Expr:
         """Without moments, and with what can be counted as numbers."""
@@ -88,7 +94,7 @@ class Values:
 
     def identified(self, work: Calculation) -> Calculation:
         """The calculation carried on until no action is left, but those that facts speak of."""
-        allowed, notebook = Allowed(self.model, observed=True), Notebook(self.model)
+        allowed, notebook = Allowed(self.model, observed=True), self.notebook()
 
         def observed(term: Term) -> Calculation:
             start = Calculation(term, self.model)
