@@ -175,5 +175,5 @@ def test_a_chain_of_a_thousand():
 
 def test_wide_sums_are_refused():
     names = numbered("X{i}", 40, ", ")
-    with pytest.raises(LimitError, match="operations"):
+    with pytest.raises(LimitError, match="1,099,511,627,776 entries"):
         equal(*problem("", f"sum_{{{names}}}(1 / P({names}))", "1"))
