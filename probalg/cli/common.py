@@ -19,6 +19,7 @@ from probalg.render import Printable
 
 EXIT_CODES = {True: 0, False: 1, None: 3}
 BAD_INPUT, NO_OUTPUT = 2, 4
+FILE = click.Path(dir_okay=False, path_type=Path)
 
 _SUFFIXES = {"text": ".txt", "latex": ".tex", "document": ".tex", "html": ".html", "json": ".json"}
 _FILE_NAME = re.compile(r"[^<>|=;{}\[\]\n]*(\.[A-Za-z]\w*|[/\\]\S*)")
@@ -40,8 +41,22 @@ def model_from(source: str | None) -> Model:
     return Model(source)
 
 
+def _only_one(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+    """Left to itself, click would keep the last model and lose the others."""
+    if len(given) > 1:
+        raise click.BadParameter("give it once, with `;` between the statements")
+    return given[0] if given else None
+
+
 _OPTIONS = (
-    click.option("-m", "--model", metavar="TEXT|FILE", help="What is assumed. Default: nothing."),
+    click.option(
+        "-m",
+        "--model",
+        metavar="TEXT|FILE",
+        multiple=True,
+        callback=_only_one,
+        help="What is assumed. Default: nothing.",
+    ),
     click.option(
         "-f",
         "--format",
@@ -51,7 +66,7 @@ _OPTIONS = (
     click.option(
         "-o",
         "--output",
-        type=click.Path(dir_okay=False, path_type=Path),
+        type=FILE,
         help="Write a .tex (a whole document), .pdf, .html, .json or .txt file.",
     ),
     click.option("--detail", type=click.Choice(["brief", "normal", "full"])),

@@ -40,26 +40,37 @@ class Printable(ABC):
         """The model that a whole page starts with."""
         return None
 
+    def title(self) -> str:
+        """What a browser calls the page."""
+        return type(self).__name__
+
+    def _style(self, options: Mapping[str, Any]) -> Style:
+        return Style.of(**options)
+
     def text(self, *, width: int = TEXT_WIDTH, **options: Any) -> str:
         from probalg.render.terminal import as_text
 
-        style = Style.of(**options)
+        style = self._style(options)
         return as_text(self.blocks(style), style, checked_width(width, 40, "characters"))
 
     def latex(self, standalone: bool = False, *, width: float | None = None, **options: Any) -> str:
-        from probalg.render.latex import FRAGMENT_WIDTH, PAGE_WIDTH, as_document, as_latex
+        from probalg.render.latex import FRAGMENT_WIDTH, PAGE_WIDTH
 
-        style = Style.of(**options)
+        usual = PAGE_WIDTH if standalone else FRAGMENT_WIDTH
+        return self._latex(self._style(options), _ems(width, usual), standalone)
+
+    def _latex(self, style: Style, width: float, standalone: bool) -> str:
+        from probalg.render.latex import as_document, as_latex
+
         if standalone:
-            width = _ems(width, PAGE_WIDTH)
             return as_document(self._page(style, width), style, width)
-        return as_latex(self.blocks(style), style, _ems(width, FRAGMENT_WIDTH))
+        return as_latex(self.blocks(style), style, width)
 
     def html(self, *, width: float | None = None, **options: Any) -> str:
         from probalg.render.html import PAGE_WIDTH, as_page
 
-        style, width = Style.of(**options), _ems(width, PAGE_WIDTH)
-        return as_page(self._page(style, width), style, width, type(self).__name__)
+        style, width = self._style(options), _ems(width, PAGE_WIDTH)
+        return as_page(self._page(style, width), style, width, self.title())
 
     def svg(self, *, width: float | None = None, **options: Any) -> str:
         """The result's first picture, or else its model's graph."""
@@ -86,17 +97,10 @@ class Printable(ABC):
 
     def save(self, path: str | os.PathLike[str], **options: Any) -> None:
         """Write the format that the suffix names. A failure leaves an older file as it was."""
-        from probalg.formats.files import write_atomically
+        write_output(Path(path), self.content(Path(path), **options))
 
-        file = Path(path)
-        content = self._content(file, options)
-        try:
-            write_atomically(file, content)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise OutputError(f"cannot write {file}: {cause}") from None
-
-    def _content(self, file: Path, options: dict[str, Any]) -> bytes:
+    def content(self, file: Path, **options: Any) -> bytes:
+        """What `save` would write."""
         match file.suffix.lower():
             case ".pdf":
                 return self.pdf(**options)
@@ -135,6 +139,16 @@ class Printable(ABC):
         style = Style()
         html = as_html(self.blocks(style), style, PAGE_WIDTH)
         return {"text/html": html, "text/latex": self.latex(), "text/plain": self.text()}
+
+
+def write_output(file: Path, content: bytes) -> None:
+    from probalg.formats.files import write_atomically
+
+    try:
+        write_atomically(file, content)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise OutputError(f"cannot write {file}: {cause}") from None
 
 
 def _ems(width: float | None, usual: float) -> float:

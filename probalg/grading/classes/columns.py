@@ -1,0 +1,240 @@
+"""What each column of a class's file holds. Nothing here is guessed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from probalg.grading.assignments.assignment import Item
+from probalg.grading.assignments.reading import id_key
+from probalg.grading.classes.cells import unmarked
+from probalg.grading.classes.tables import AnswersError
+from probalg.grading.mistakes import plain
+
+
+class Role(Enum):
+    ID = auto()
+    NAME = auto()
+    ATTEMPT = auto()
+    QUESTION = auto()
+    ANSWER = auto()
+    OTHER = auto()
+
+
+# Each is matched against a header's letters and digits alone.
+_ROLES = {
+    Role.ID: r"(student|user|sis|sisuser|sislogin|login)?id(number)?|student(number|no)|uid|netid"
+    r"|(student)?e?mail(address)?|user(name)?|login|matric\w*",
+    Role.NAME: r"(student|full|your|first|last|sur|given|family)?name|student",
+    Role.ATTEMPT: r"attempt(number|no)?|try",
+    Role.QUESTION: r"(question|problem|item)(id|number|no)?|qid|q",
+    Role.ANSWER: r"(student|submitted)?(answer|response|submission)",
+    Role.OTHER: r"section\w*|rootaccount|submitted(at|on)?|n(in)?correct|(total|overall)?score"
+    r"|elapsedtime|item(id|type)|earnedpoints|stat(us|e)|numberof(in)?correct|noresponse"
+    r"|points(possible)?|institution|department|started(on)?|completed|timetaken|duration"
+    r"|grade\d*|timestamp|date|time|groups?|rightanswer\d+|unnamed\d+",
+}
+_ABOUT_AN_ANSWER = re.compile(
+    r"(?i).*\[(score|feedback)\]|\S+[ _-]\(?(score|points|feedback|grade|marks?|comments?)\)?"
+)
+_CANVAS = re.compile(r"(\d{3,}): ?(.*)")
+_NUMBERED = re.compile(r"(?i)(q|question|response|answer|problem)[\s._#-]*\d+\b.*")
+_LEADING = re.compile(r"(.{1,40}?)(?:[:)]|\.(?!\d)| [-–—(])")
+_MOODLE_GRADE = re.compile(r"Q\. \d+ ?/[\d.,]+")
+# A shorter wording could be part of another question's header by chance.
+_SHORTEST_WORDING = 20
+
+
+def role_of(header: str) -> Role | None:
+    gist = re.sub(r"[\W_]", "", header.casefold())
+    if _ABOUT_AN_ANSWER.fullmatch(header):
+        return Role.OTHER
+    return next((role for role, words in _ROLES.items() if re.fullmatch(words, gist)), None)
+
+
+def _gist(text: str) -> str:
+    return re.sub(r"\s", "", text.casefold()).rstrip(".?")
+
+
+def names_column(name: str, header: str, place: int | None = None) -> bool:
+    """A column is named by its header or its first words, its Canvas id, or its place, as `#7`."""
+    if re.fullmatch(r"#\d+", name) and place is not None:
+        return name == f"#{place + 1}"
+    canvas = _CANVAS.fullmatch(header)
+    wanted = " ".join(name.casefold().split())
+    starts = (text.casefold() for text in (header, *(canvas.groups() if canvas else ())))
+    return bool(wanted) and any(re.match(rf"{re.escape(wanted)}(?!\w)", text) for text in starts)
+
+
+@dataclass
+class Columns:
+    """The places of the columns. In a long file, `answers` is empty."""
+
+    roles: dict[Role, list[int]] = field(default_factory=lambda: {role: [] for role in Role})
+    answers: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def identity(self) -> list[int]:
+        return sorted(self.roles[Role.ID] + self.roles[Role.NAME])
+
+
+class Matcher:
+    """`columns` gives some questions' columns, and `skip` names questions or columns to leave."""
+
+    def __init__(
+        self,
+        items: Sequence[Item],
+        columns: Mapping[str, str],
+        skip: Sequence[str],
+        student: Sequence[str],
+    ) -> None:
+        self.ids = {id_key(item.id): item.id for item in items}
+        if unknown := [id for id in columns if id_key(id) not in self.ids]:
+            raise AnswersError(f"the assignment has no question {unknown[0]}")
+        self.skipped = {self.ids[key] for name in skip if (key := id_key(name)) in self.ids}
+        self.skip = [name for name in skip if id_key(name) not in self.ids]
+        self.items = [item for item in items if item.id not in self.skipped]
+        if not self.items:
+            raise AnswersError("every question is skipped")
+        self.named = {item.id: item.column for item in items if item.column}
+        self.named |= {self.ids[id_key(id)]: name for id, name in columns.items()}
+        self.student = student
+        self.titles = {item.id: _gist(plain(item.title)) for item in items}
+        self.wordings = {
+            item.id: [_gist(plain(words)) for words in (item.text, item.prompt, item.question.task)]
+            for item in items
+        }
+
+    def questions(self, label: str) -> list[str]:
+        """Those that a header may stand for: by an id if it has one, and else by their words."""
+        text = canvas[2] if (canvas := _CANVAS.fullmatch(label)) else label
+        leading = _LEADING.match(text)
+        labels = [label, text, *([leading[1]] if leading else ()), *re.findall(r"\[(\S+?)\]", text)]
+        by_id = [self.ids[key] for key in map(id_key, labels) if key in self.ids]
+        gist = _gist(text)
+        by_words = [
+            id
+            for id, wordings in self.wordings.items()
+            if any(w == gist or (len(w) >= _SHORTEST_WORDING and w in gist) for w in wordings)
+            or gist == self.titles[id]
+        ] * bool(gist)
+        # A quiz may number its questions in another order.
+        if by_id and by_words and by_id[0] not in by_words:
+            return [by_id[0], *by_words]
+        return list(dict.fromkeys(by_id or by_words))
+
+    def likeness(self, cells: Sequence[str]) -> int:
+        """How much a row looks like a header."""
+        headers = {unmarked(cell[:2000]) for cell in cells[:1000]} - {""}
+        given = *self.named.values(), *self.student
+        known = sum(
+            bool(role_of(h) or _CANVAS.fullmatch(h) or _NUMBERED.fullmatch(h))
+            or any(names_column(name, h) for name in given)
+            or (not h.isdigit() and bool(self.questions(h)))
+            for h in headers
+        )
+        return 1000 * known + min(len(headers), 2)
+
+    def columns(self, cells: Sequence[str]) -> Columns:
+        headers, found = list(map(unmarked, cells)), Columns()
+        if any(map(_MOODLE_GRADE.fullmatch, headers)):
+            raise AnswersError("this is Moodle's Grades report: export the Responses report")
+        left = dict(enumerate(headers))
+        for name in self.student:
+            found.roles[Role.ID].append(_take(name, left))
+        for name in self.skip:
+            _take(name, left)
+        roles = {i: role_of(header) for i, header in left.items()}
+        is_long = {Role.QUESTION, Role.ANSWER} <= set(roles.values())
+        for id, name in () if is_long else self.named.items():
+            if id not in self.skipped:
+                found.answers[id] = _take(name, left)
+        for i, header in list(left.items()):
+            role = roles[i]
+            if role in (Role.ID, Role.NAME) and self.student:
+                role = Role.OTHER
+            if role in (Role.QUESTION, Role.ANSWER) and not is_long:
+                role = None
+            if role or _is_companion(i, headers):
+                found.roles[role or Role.OTHER].append(i)
+                del left[i]
+            elif not header:
+                found.notes.append(f"Column #{i + 1} has no header, and was not read.")
+                del left[i]
+        problems = self._long(found, headers) if is_long else self._wide(found, left, headers)
+        if not found.identity and (left or is_long):
+            problems.append('no column says who the student is: name one with --student "HEADER"')
+        if problems:
+            raise AnswersError("\n  ".join(["the columns cannot all be matched:", *problems]))
+        found.notes += [f"Column {_shown(i, headers)} was not read." for i in left]
+        return found
+
+    def _long(self, found: Columns, headers: Sequence[str]) -> list[str]:
+        return [
+            f"{_listed(places, headers)} all look like the {role.name.lower()}: "
+            f'leave out all but one, as with --skip "#{places[-1] + 1}"'
+            for role in (Role.QUESTION, Role.ANSWER)
+            if (places := found.roles[role])[1:]
+        ]
+
+    def _wide(self, found: Columns, left: dict[int, str], headers: Sequence[str]) -> list[str]:
+        """Takes the columns that it can match out of `left`."""
+        claims, problems = defaultdict[str, list[int]](list), []
+        for i, header in list(left.items()):
+            ids = [id for id in self.questions(header) if id not in found.answers]
+            if len(ids) == 1:
+                claims[ids[0]].append(i)
+                del left[i]
+        for id, places in claims.items():
+            if id not in self.skipped:
+                found.answers[id] = places[0]
+                if places[1:]:
+                    choice = f'--column "{id}=#{places[0] + 1}" --skip "#{places[1] + 1}"'
+                    problems.append(
+                        f"{_listed(places, headers)} all look like {id}: choose, as with {choice}"
+                    )
+        missing = [item.id for item in self.items if item.id not in found.answers]
+        problems += [
+            f'no column is certainly question {id}: give --column "{id}=HEADER", or `column` in '
+            f"the assignment, or --skip {id}"
+            for id in missing
+        ]
+        for i, header in left.items():
+            is_item = headers[i - 1].replace(" ", "").casefold() == "itemtype"
+            if missing or is_item or _CANVAS.fullmatch(header) or _NUMBERED.fullmatch(header):
+                problems.append(
+                    f"column {_shown(i, headers)} is not matched to a question: "
+                    f'give --column "ID=#{i + 1}", or --skip "#{i + 1}"'
+                )
+        return problems
+
+
+def _is_companion(i: int, headers: Sequence[str]) -> bool:
+    """Canvas follows a question with its points, and Moodle puts its text before the response."""
+    if i and _CANVAS.fullmatch(headers[i - 1]) and re.fullmatch(r"[\d.,]*", headers[i]):
+        return True
+    number = re.fullmatch(r"question (\d+)", headers[i].casefold())
+    after = [header.casefold() for header in headers[i + 1 : i + 2]]
+    return bool(number and after in ([f"response {number[1]}"], [f"answer {number[1]}"]))
+
+
+def _take(name: str, left: dict[int, str]) -> int:
+    places = [i for i, header in left.items() if header.casefold() == name.strip().casefold()]
+    places = places or [i for i, header in left.items() if names_column(name, header, i)]
+    places = [i for i in places if not _ABOUT_AN_ANSWER.fullmatch(left[i])] or places
+    if len(places) != 1:
+        cause = "several columns are" if places else "no free column is"
+        choices = _listed(places or left, left)
+        raise AnswersError(f'{cause} called "{name}": give a header or a place, from {choices}')
+    del left[places[0]]
+    return places[0]
+
+
+def _shown(i: int, headers: Sequence[str] | Mapping[int, str]) -> str:
+    return f'#{i + 1} "{headers[i][:60]}{"…" * bool(headers[i][60:])}"'
+
+
+def _listed(places: Iterable[int], headers: Sequence[str] | Mapping[int, str]) -> str:
+    return ", ".join(_shown(i, headers) for i in places)

@@ -1,0 +1,84 @@
+"""Marking many answers, on one core or several, with the same results."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import NamedTuple
+
+from probalg.grading.classes.cells import Cell
+from probalg.grading.grades import Status
+from probalg.grading.question import Question
+
+BLANK = "blank"
+# Fewer answers are marked sooner than other processes start.
+FEWEST_TO_SHARE, LARGEST_SHARE = 400, 50
+
+# "1,234" could be a thousand, but these can only be decimals.
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,})) ?%?")
+
+
+class Marked(NamedTuple):
+    """A grade as plain data. Its `status` may also be "blank"."""
+
+    status: str
+    score: float | None
+    mistake: str = ""
+    read_as: str = ""
+    feedback: str = ""
+
+
+UNANSWERED = Marked(BLANK, 0.0, feedback="No answer was given.")
+
+
+def marked(question: Question, cell: Cell) -> Marked:
+    if cell.doubt:
+        return _for_a_person(f"{cell.doubt}.")
+    if not (text := cell.text):
+        return UNANSWERED
+    if question.ask == "number" and _DECIMAL_COMMA.fullmatch(text):
+        text = text.replace(",", ".")
+    try:
+        grade = question.grade(text)
+        details = str(grade.mistake or ""), grade.read_as or "", grade.feedback
+        return Marked(grade.status.value, grade.score, *details)
+    except Exception as error:
+        # Feedback is worked out late, and a fault in it must not stop the rest of the class.
+        return _for_a_person(f"probalg failed on it ({type(error).__name__}).")
+
+
+def _for_a_person(cause: str) -> Marked:
+    return Marked(
+        Status.UNDECIDED.value, None, feedback=f"A person needs to mark this answer: {cause}"
+    )
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def marks(
+    questions: Mapping[str, Question], answers: Sequence[tuple[str, Cell]], jobs: int
+) -> Iterator[Marked]:
+    """In the order of `answers`, each of which has its question's id."""
+    # Windows cannot wait for more than 61 processes.
+    jobs = min(jobs, 61, 2 * len(answers) // FEWEST_TO_SHARE)
+    if jobs < 2:
+        yield from (marked(questions[id], cell) for id, cell in answers)
+        return
+    pool = ProcessPoolExecutor(jobs, initializer=_start, initargs=(questions,))
+    try:
+        yield from pool.map(_mark, answers, chunksize=LARGEST_SHARE)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_questions: dict[str, Question] = {}
+
+
+def _start(questions: Mapping[str, Question]) -> None:
+    _questions.update(questions)
+
+
+def _mark(answer: tuple[str, Cell]) -> Marked:
+    return marked(_questions[answer[0]], answer[1])

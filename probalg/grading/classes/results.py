@@ -1,0 +1,63 @@
+"""A class's marks, as plain data."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from probalg.grading.assignments.assignment import Item
+
+
+class Answer(NamedTuple):
+    """`row` is its row in the class's file, if it has one. An undecided answer has no `points`."""
+
+    question: str
+    row: int | None
+    text: str
+    status: str
+    points: float | None
+    mistake: str
+    read_as: str
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Student:
+    """`answers` are those that count, by question, and `others` those of other attempts."""
+
+    identity: tuple[str, ...]
+    answers: Mapping[str, Answer]
+    others: tuple[Answer, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, self.identity))
+
+    @property
+    def total(self) -> float | None:
+        """None while an answer waits for a person."""
+        answers = self.answers.values()
+        return None if any(a.points is None for a in answers) else points_of(answers)
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """`identity` has the headers that name a student, and `notes` say what was not read."""
+
+    title: str
+    items: tuple[Item, ...]
+    identity: tuple[str, ...]
+    students: tuple[Student, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def points(self) -> float:
+        return round(sum(item.points for item in self.items), 6)
+
+    def with_status(self, status: str) -> list[tuple[Student, Answer]]:
+        """Of the answers that count."""
+        return [(s, a) for s in self.students for a in s.answers.values() if a.status == status]
+
+
+def points_of(answers: Iterable[Answer]) -> float:
+    return round(sum(answer.points or 0.0 for answer in answers), 6)

@@ -1,0 +1,78 @@
+"""Yes or no, about an equation, a product or a second graph."""
+
+import re
+
+from probalg.api.expressions import ExprLike
+from probalg.api.graphs.equivalence import markov_equivalent
+from probalg.api.graphs.imaps import is_compatible, is_imap
+from probalg.api.graphs.networks import factorization_graph
+from probalg.api.identities import equivalent
+from probalg.api.models import Model, ModelLike, assumptions_of, graph_of
+from probalg.api.verdicts import Verdict
+from probalg.errors import ParseError, Undecided
+from probalg.grading.grades import Echo
+from probalg.grading.kinds.graphs import graph_echo
+from probalg.grading.kinds.verdicts import VerdictQuestion
+from probalg.model.assumptions import Assumptions
+from probalg.render.document import Formula, Text
+from probalg.syntax import read, read_relation
+
+
+class ClaimQuestion(VerdictQuestion):
+    # A pattern for the words that mean yes to this question.
+    so: str
+
+    def _ask(self, verdict: Verdict, *question: Text) -> None:
+        self.solution, self.holds = verdict, bool(verdict)
+        self.assumptions = verdict.shown_model() or Assumptions()
+        self.task = *question, "? Answer yes or no."
+        self.model_answer = self.read(str(self.holds))[1]
+
+    def read(self, text: str) -> tuple[bool, Echo]:
+        words = " ".join(text.lower().split())
+        words = re.sub(rf"\b(?:not |non-?|in|un)(?:{self.so})\b", "no", words)
+        words = re.sub(rf"\b(?:{self.so})\b", "yes", words)
+        if re.search("dependent|separated|connected", words):
+            raise Undecided("it is not a plain yes or no.")
+        return super().read(words)
+
+
+class IdentityQuestion(ClaimQuestion):
+    so = "equal|valid"
+
+    def __init__(self, query: str, assumptions: Assumptions) -> None:
+        sides, signs = read_relation(query)
+        if signs not in (("=",), ("∝",)):
+            raise ParseError("expected two sides, with one `=` or `∝` between them")
+        left, right = read(assumptions, sides).expressions
+        scope = "every distribution" + " of the model" * bool(assumptions.variables)
+        verdict = equivalent(query, None, Model(assumptions))
+        self._ask(verdict, "Does ", Formula((left, signs[0], right)), f" hold in {scope}")
+
+
+class CompatibilityQuestion(ClaimQuestion):
+    so = "compatible"
+
+    def __init__(self, query: ExprLike, assumptions: Assumptions) -> None:
+        model = Model(assumptions)
+        product = factorization_graph(query, model).factorization
+        words = "Does every distribution of the model factorize as "
+        self._ask(is_compatible(query, model), words, product)
+
+
+class IMapQuestion(ClaimQuestion):
+    so = "(?:an )?i-?map"
+
+    def __init__(self, query: ModelLike, assumptions: Assumptions) -> None:
+        verdict, graph = is_imap(query, Model(assumptions)), graph_of(assumptions_of(query))
+        graph.refuse_hidden_causes("a question about an I-map")
+        self._ask(verdict, "Is the graph ", graph_echo(graph).shown, " an I-map of the model")
+
+
+class EquivalenceQuestion(ClaimQuestion):
+    so = "(?:markov[- ])?equivalent"
+
+    def __init__(self, query: ModelLike, assumptions: Assumptions) -> None:
+        verdict = markov_equivalent(Model(assumptions), query)
+        other = graph_echo(graph_of(assumptions_of(query))).shown
+        self._ask(verdict, "Is the model's graph Markov equivalent to ", other)

@@ -1,0 +1,72 @@
+"""The factors that variable elimination makes."""
+
+import re
+from collections.abc import Iterable
+
+from probalg.api.expressions import ExprLike
+from probalg.api.graphs.elimination import eliminate
+from probalg.api.models import Model
+from probalg.errors import ModelError, ParseError, Undecided
+from probalg.expr.events import variables_of
+from probalg.expr.names import name_text
+from probalg.grading.grades import CORRECT, Echo, Mark, wrong
+from probalg.grading.kinds.base import Kind
+from probalg.grading.mistakes import Mistake
+from probalg.model.assumptions import Assumptions
+from probalg.render.document import Name, Text, joined, name_set, names
+from probalg.syntax import read
+
+Scopes = tuple[tuple[str, ...], ...]
+
+# A set in braces, or a factor such as f_1(A, B).
+_SCOPE = re.compile(
+    r"\\?\{([^{}]*(?:\{[^{}]*\}[^{}]*)*?)\\?\}|(?:\\?\w+(?:\{\w+\})?)?\(([^()]*)\)|∅|\\emptyset"
+)
+_BETWEEN = re.compile(r"(?:[\s,;.$]|and|then|\\left|\\right)*")
+
+
+class EliminationQuestion(Kind[Scopes]):
+    """The variables of each new factor. Observed variables may be listed or left out."""
+
+    def __init__(
+        self, query: ExprLike, assumptions: Assumptions, *, order: str | Iterable[str] | None = None
+    ) -> None:
+        self.solution = found = eliminate(query, Model(assumptions), order=order)
+        if not found.factors:
+            raise ModelError(f"no variable has to be summed out for {found.query}")
+        self.assumptions, self.factors = found.shown_model(), found.factors
+        self.observed = set(variables_of(found.query.given))
+        pruned: Text = ("Leave out ", names(found.pruned), ". ") if found.pruned else ""
+        start = "To find ", found.query, ", eliminate ", names(found.order), " in this order. "
+        how = "For each step, give the variables of the new factor as a set, in braces."
+        self.task = start, pruned, how
+        self.model_answer = _echo(tuple(factor.scope for factor in self.factors))
+
+    def read(self, text: str) -> tuple[Scopes, Echo]:
+        if not (found := list(_SCOPE.finditer(text))):
+            raise ParseError("give each factor's variables in braces, as in {U, V}; {V}")
+        if not _BETWEEN.fullmatch(_SCOPE.sub("", text)):
+            raise Undecided("it is more than a list of factors.")
+        scopes = tuple(self._scope(match[1] or match[2] or "") for match in found)
+        return scopes, _echo(scopes)
+
+    def _scope(self, text: str) -> tuple[str, ...]:
+        items = [item.partition("=")[0].strip(" +-~¬") for item in re.split("[,|]", text)]
+        listed = read(self.assumptions, names=filter(None, items)).names
+        return tuple(name for name in dict.fromkeys(listed) if name not in self.observed)
+
+    def mark(self, answer: Scopes) -> Mark:
+        if len(answer) != len(self.factors):
+            return wrong("Each variable that is eliminated leaves one new factor.")
+        for scope, factor in zip(answer, self.factors, strict=True):
+            which: Text = "The factor that is left when ", Name(factor.variable), " is summed out"
+            if set(factor.scope).difference(scope):
+                return wrong((which, " has a further variable."), Mistake.MISSING_VARIABLE)
+            if len(scope) > len(factor.scope):
+                return wrong((which, " has fewer variables."), Mistake.EXTRA_VARIABLE)
+        return CORRECT
+
+
+def _echo(scopes: Scopes) -> Echo:
+    text = "; ".join(f"{{{', '.join(map(name_text, scope))}}}" for scope in scopes)
+    return Echo(text, joined(map(name_set, scopes), "; "))

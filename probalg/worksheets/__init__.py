@@ -1,0 +1,1 @@
+"""An assignment's question sheet and solutions, and fresh questions to practise on."""

@@ -1,0 +1,113 @@
+"""A model as a question sheet shows it: its graph, what it assumes, and its tables."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sympy import Expr
+
+from probalg.expr.events import Is, Style
+from probalg.expr.nodes import Term
+from probalg.expr.quantities import Computed
+from probalg.expr.scope import variables_in
+from probalg.grading.assignments.assignment import Item
+from probalg.model.assumptions import Assumptions, Equation
+from probalg.model.definitions import sources
+from probalg.model.facts import is_value, table_facts
+from probalg.render import Style as Looks
+from probalg.render.document import Block, Formula, Name, Paragraph, Table, Text, joined, listed
+from probalg.render.graphs.words import drawn_or_listed
+from probalg.render.readings import sample_space
+from probalg.syntax import read
+
+# Fewer numbers read better in a sentence.
+FEWEST_IN_A_TABLE = 4
+# Only these are judged by the model's numbers.
+_NUMERIC = "number", "independent"
+
+
+def given_blocks(item: Item) -> list[Block]:
+    """Nothing is cut short, since the answer may depend on any of it."""
+    if (model := item.shown) is None:
+        return []
+    facts = list(model.facts) if item.task in _NUMERIC else []
+    if item.task == "number":
+        facts += table_facts(model, _needed(item, model))
+    tables, loose = _tabulated(facts, model)
+    said: list[Text] = [*_domains(model), *sample_space(model), *model.stated, *model.hypotheses]
+    said += [*loose, *["no outcome has probability 0"] * model.positive]
+    graph = drawn_or_listed(model.graph, Looks("full")) if model.graph else []
+    return [*graph, *[Paragraph((joined(said, "; "), "."), lead="Given:")] * bool(said), *tables]
+
+
+def _needed(item: Item, model: Assumptions) -> Sequence[str]:
+    """The variables of a network file whose tables bear on the query."""
+    if not model.tables or not (graph := model.graph):
+        return ()
+    asked = sources(variables_in(read(model, [item.query], numeric=True).expressions[0]), model)
+    return graph.names(graph.ancestors(graph.mask(asked)))
+
+
+def _domains(model: Assumptions) -> list[Text]:
+    alike = defaultdict[tuple[str, ...], list[Name]](list)
+    for name, states in model.states.items():
+        if (
+            name not in model.events
+            and name not in model.definitions
+            and not isinstance(name, Computed)
+        ):
+            alike[states].append(Name(name))
+    return [
+        Formula((listed(group), "∈", "{", *joined(states, ","), "}"))  # type: ignore[arg-type]
+        for states, group in alike.items()
+    ]
+
+
+def _tabulated(facts: Sequence[Equation], model: Assumptions) -> tuple[list[Table], list[Equation]]:
+    groups = defaultdict[object, list[Equation]](list)
+    for fact in facts:
+        groups[_shape(fact) or fact].append(fact)
+    tables, loose = [], []
+    for group in groups.values():
+        if len(group) >= FEWEST_IN_A_TABLE and len({fact.left for fact in group}) == len(group):
+            tables.append(_table(group))
+        else:
+            loose += group
+    return tables, loose
+
+
+def _atoms(term: Expr) -> list[Is]:
+    """The conditions, and then the target, if all are fixed states."""
+    events = (*term.given, *term.target) if isinstance(term, Term) else ()
+    atoms = [event for event in events if isinstance(event, Is) and not event.is_open]
+    return atoms if len({atom.variable for atom in atoms}) == len(events) else []
+
+
+def _shape(fact: Equation) -> tuple[int, tuple[str, ...]] | None:
+    if not is_value(fact) or not (atoms := _atoms(fact.left)):
+        return None
+    assert isinstance(fact.left, Term)
+    return len(fact.left.given), tuple(atom.variable for atom in atoms)
+
+
+def _table(facts: Sequence[Equation]) -> Table:
+    """The last variable of the target runs across, and the others down."""
+    rows = defaultdict[tuple[Is, ...], dict[Is, Expr]](dict)
+    for fact in facts:
+        *down, across = _atoms(fact.left)
+        rows[tuple(down)][across] = fact.right
+    first, columns = facts[0].left, list({atom: None for row in rows.values() for atom in row})
+    assert isinstance(first, Term)
+    *outer, _ = target = [Is(atom.variable) for atom in _atoms(first)[len(first.given) :]]
+    given = [Is(atom.variable) for atom in down[: len(first.given)]]
+    body = tuple(
+        (*map(_state, key), *(row.get(column, "?") for column in columns))
+        for key, row in rows.items()
+    )
+    labels = [Name(atom.variable) for atom in down]
+    if not columns[1:]:
+        return Table((*labels, Term([*outer, *columns], given)), body)
+    return Table((*labels, *columns), body, Term(target, given))
+
+
+def _state(atom: Is) -> str:
+    return {Style.TRUE: "true", Style.FALSE: "false"}.get(atom.style, str(atom.value))
