@@ -31,7 +31,7 @@ def check(
     \b
     Examples:
       probalg check "P(A|B) = P(A,B)/P(B) = P(B|A) P(B)/P(B)"
-      probalg check --file proof.tex --goal "P(A|B) = P(B|A) P(A)/P(B)" --no-leaps
+      probalg check "P(A,B)" "P(B|A) P(A) (chain rule)" "P(B) P(A)" --model "A _|_ B"
     """
     if bool(lines) == bool(file):
         raise click.UsageError("give either the lines or --file")
@@ -40,11 +40,11 @@ def check(
 
 
 def _text_in(file: BinaryIO) -> str:
-    from probalg.formats.files import _decoded
+    from probalg.formats.files import decoded
 
     try:
         # Enough to show that a longer text is past the limit, in any encoding.
-        return _decoded(file.read(4 * LONGEST_WORKING + 8))
+        return decoded(file.read(4 * LONGEST_WORKING + 8))
     except ValueError as error:
         raise ParseError(f"cannot read {file.name}: {error}") from None
 

@@ -98,7 +98,9 @@ class Chains:
         if self._has_mistake and judgement.mark.status is not Status.CORRECT:
             for carried in self.equations.established.substitutions(before):
                 by_value = judge_values(carried, line, sign, model)
-                if equal(carried, line, model) or (by_value and by_value.rule):
+                if (by_value and by_value.rule) or (
+                    not model.definitions and equal(carried, line, model)
+                ):
                     return FROM_EARLIER
         return judgement
 
@@ -141,7 +143,12 @@ class Chains:
 
     def _against_anchor(self, chain: Chain, before: Expr, line: Expr) -> Judgement | None:
         model, anchor = self.equations.assumptions, chain.anchor
-        if not needs_vouching(model) or before is not chain.last or anchor is before:
+        if (
+            model.definitions
+            or not needs_vouching(model)
+            or before is not chain.last
+            or anchor is before
+        ):
             return None
         holds = equal(anchor, line, model)
         if holds or judge_values(before, line, "=", model) or not equal(before, line, model):

@@ -6,9 +6,9 @@ from dataclasses import replace
 from sympy import Expr, Symbol
 
 from probalg import semantics
-from probalg.expr.nodes import ONE, Term, Total, map_terms, walk
+from probalg.expr.nodes import ONE, Term, map_terms, walk
 from probalg.expr.scope import map_term_atoms
-from probalg.grading.limits import MOST_TERMS_TO_PROVE
+from probalg.grading.limits import is_provable
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.rules.shape import same_shape
 from probalg.syntax import Problem, read
@@ -19,10 +19,15 @@ from probalg.tactics.sanity import check_defined
 
 
 def read_beside(
-    assumptions: Assumptions, texts: Iterable[str | Expr], statements: Iterable[str] = ()
+    assumptions: Assumptions,
+    texts: Iterable[str | Expr],
+    statements: Iterable[str] = (),
+    *,
+    indexed: bool = False,
+    numeric: bool = False,
 ) -> Problem:
     """Like `read`, but a hypothesis keeps covering all values of a name that becomes an event."""
-    problem = read(assumptions, texts, statements)
+    problem = read(assumptions, texts, statements, indexed=indexed, numeric=numeric)
     if not assumptions.hypotheses or problem.assumptions.events == assumptions.events:
         return problem
     states = States(problem.assumptions)
@@ -34,14 +39,8 @@ def read_beside(
     return problem._replace(assumptions=replace(problem.assumptions, hypotheses=tuple(kept)))
 
 
-def bulk(*exprs: Expr) -> int:
-    """The number of terms and indices."""
-    nodes = (node for expr in exprs for node in walk(expr))
-    return sum(len(n.indices) if isinstance(n, Total) else isinstance(n, Term) for n in nodes)
-
-
 def equal(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
-    if assumptions.is_graphical or bulk(left, right) > MOST_TERMS_TO_PROVE:
+    if assumptions.is_graphical or not is_provable(left, right):
         return semantics.equal(left, right, assumptions)
     return decided(left, right, assumptions)
 

@@ -1,23 +1,35 @@
 """Why a formula is wrong. A mistake is named only if undoing it makes the formula right."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from sympy import Expr
 
 from probalg import semantics
 from probalg.api.verdicts import Distribution
 from probalg.errors import LimitError, ModelError
+from probalg.expr.events import Is
+from probalg.expr.indices import Size
 from probalg.expr.nodes import Term, terms
-from probalg.expr.scope import free_atoms
+from probalg.expr.scope import free_atoms, variables_in
 from probalg.grading import conditions, repairs
-from probalg.grading.comparing import bulk, equal, normalized
+from probalg.grading.comparing import equal, normalized
+from probalg.grading.limits import bulk
 from probalg.grading.mistakes import Mistake, Note
 from probalg.grading.repairs import Attempt, Repair
 from probalg.model.assumptions import Assumptions
+from probalg.model.indexed.unrolling import at_size
 from probalg.render.document import Text, names
+from probalg.render.indexed import size_words
+from probalg.semantics.indexed import trial
+
+if TYPE_CHECKING:
+    from probalg.grading.sketch import Sketch
 
 # Where several repairs work, the first is the likeliest account of what the student did.
 _REPAIRS = (
@@ -41,11 +53,10 @@ _REPAIRS = (
     repairs.wrong_variable,
     repairs.wrong_normalizer,
 )
-# Both count the terms of all the repairs tried: roughly, and exactly.
-_MOST_SKETCHED, _MOST_VERIFIED = 20_000, 400
-_MOST_TERMS = 100
-# Under statements, to refute a repair takes a search.
-_COST_OF_A_SEARCH = 10
+# The bulk of all the repairs tried for one mistake: roughly, and exactly.
+_MOST_SKETCHED, _MOST_VERIFIED = 6_000, 200
+# A larger answer is just called wrong.
+_LARGEST = 300
 
 
 @dataclass(frozen=True)
@@ -59,18 +70,36 @@ class Discrepancy:
     over: Sequence[str] = ()
 
     def note(self) -> Note:
-        if bulk(self.answer) <= _MOST_TERMS and (
-            found := self._assumed_states() or self._repaired()
-        ):
-            return found
+        if self.assumptions.template:
+            return self._at_first_difference()
         found_example = None
-        with suppress(LimitError, ModelError):
-            sides = self._sides(self.goal, self.answer)
-            found_example = semantics.counterexample(*sides, self.assumptions)
+        if bulk(self.answer) <= _LARGEST:
+            if found := self._assumed_states() or self._repaired():
+                return found
+            with suppress(LimitError, ModelError):
+                sides = self._sides(self.goal, self.answer)
+                found_example = semantics.counterexample(*sides, self.assumptions)
         what: Text = ("It is not ", "proportional" if self.over else "equal", " to ", self.goal)
         if found_example is None:
             return Note((what, " in every distribution of the model."))
         return Note((what, " in this distribution:"), None, Distribution(found_example))
+
+    def _at_first_difference(self) -> Note:
+        """A mistake is named only if it is also the account of the next size."""
+        size = trial(*self._sides(self.goal, self.answer), self.assumptions).differ or {}
+        first, later = (
+            self._at(size),
+            self._at({a: n + i for i, (a, n) in enumerate(size.items(), 1)}),
+        )
+        mistake = first.mistake if first.mistake == later.mistake else None
+        return first._replace(
+            words=("It fails at ", size_words(size), ". ", first.words), mistake=mistake
+        )
+
+    def _at(self, size: Size) -> Note:
+        exprs = self.goal, self.answer, Term(map(Is, self.over))
+        (goal, answer, over), model = at_size(exprs, self.assumptions, size)
+        return Discrepancy(goal, answer, model, terms(goal), variables_in(over)).note()
 
     def _sides(self, goal: Expr, answer: Expr) -> tuple[Expr, Expr]:
         return (
@@ -78,25 +107,28 @@ class Discrepancy:
         )
 
     def _repaired(self) -> Note | None:
-        attempt = Attempt(self.goal, self.answer, self.assumptions, self.hints)
-        cost = bulk(self.goal, self.answer) + 1
-        left = _MOST_VERIFIED // (1 if self.assumptions.is_graphical else _COST_OF_A_SEARCH)
-        for repair, sides in self._promising(attempt, _MOST_SKETCHED // cost):
-            with suppress(LimitError, ModelError):
-                if equal(*sides, self.assumptions):
-                    words = repair.words() if callable(repair.words) else repair.words
-                    return Note(words, repair.mistake)
-            if (left := left - cost) < 0:
-                break
-        return None
-
-    def _promising(self, attempt: Attempt, most: int) -> Iterator[tuple[Repair, tuple[Expr, Expr]]]:
         from probalg.grading.sketch import Sketch
 
-        sketch, own = None, set(terms(self.answer))
+        attempt, sketch = Attempt(self.goal, self.answer, self.assumptions, self.hints), None
         with suppress(LimitError):
             sketch = Sketch(self.assumptions, [self.goal, attempt.expr])
-        for repair in islice((r for propose in _REPAIRS for r in propose(attempt)), most):
+        cost = bulk(self.goal, self.answer)
+        # Under statements, to refute a repair takes a search.
+        exactly = max(2, _MOST_VERIFIED // cost * self.assumptions.is_graphical)
+        for propose in _REPAIRS:
+            proposed = islice(propose(attempt), _MOST_SKETCHED // cost)
+            for repair, sides in islice(self._promising(proposed, sketch), exactly):
+                with suppress(LimitError, ModelError):
+                    if equal(*sides, self.assumptions):
+                        words = repair.words() if callable(repair.words) else repair.words
+                        return Note(words, repair.mistake)
+        return None
+
+    def _promising(
+        self, proposed: Iterable[Repair], sketch: Sketch | None
+    ) -> Iterator[tuple[Repair, tuple[Expr, Expr]]]:
+        own = set(terms(self.answer))
+        for repair in proposed:
             try:
                 sides = self._sides(
                     self.goal if repair.goal is None else repair.goal, repair.answer

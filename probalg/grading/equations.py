@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,12 +14,12 @@ from probalg.api.models import Model
 from probalg.errors import LimitError, ModelError, RuleError
 from probalg.expr.nodes import factors, terms
 from probalg.grading.citations import Citation, Permitted
-from probalg.grading.comparing import bulk, equal
+from probalg.grading.comparing import equal
 from probalg.grading.conditions import why_not
 from probalg.grading.diagnosis import Discrepancy
 from probalg.grading.established import Established
 from probalg.grading.grades import UNPROVED, Mark, Status, wrong_form
-from probalg.grading.limits import MOST_TERMS_TO_PROVE
+from probalg.grading.limits import is_provable
 from probalg.grading.mistakes import Mistake
 from probalg.grading.report import LEAP, Judgement, accepted
 from probalg.model.assumptions import Assumptions, Equation
@@ -28,7 +28,7 @@ from probalg.render import Style
 from probalg.render.document import Text, joined
 from probalg.render.reasons import reason
 from probalg.rules.shape import same_shape
-from probalg.rules.step import Rule, Step, swaps
+from probalg.rules.step import Rule, Step, applies, swaps
 from probalg.tactics.justify import justify
 from probalg.tactics.prove import ALGEBRA, proof
 from probalg.tactics.rewriting import size
@@ -46,9 +46,11 @@ class Claim:
     equations: Sequence[Equation] = ()
     statement: Independence | None = None
 
-    def is_stated_by(self, old: Expr, new: Expr) -> bool:
+    def is_stated_by(
+        self, old: Expr, new: Expr, alike: Callable[[Expr, Expr], bool] = same_shape
+    ) -> bool:
         return any(
-            same_shape(left, a) and same_shape(right, b)
+            alike(left, a) and alike(right, b)
             for left, right in self.equations
             for a, b in ((old, new), (new, old))
         )
@@ -61,6 +63,8 @@ class Equations:
     leaps: bool
     claim: Claim
     established: Established = field(default_factory=Established)
+    # The keys of the statements that earlier lines have made.
+    stated: set[object] = field(default_factory=set)
 
     def judge(self, before: Expr, after: Expr, cited: Citation, carried: bool) -> Judgement:
         """`carried` says whether an earlier mistake may be carried on in this step."""
@@ -68,7 +72,8 @@ class Equations:
         step = self._step(before, after, self.permitted.rules)
         if step and not self._uses_claim(step, cited):
             return self._with_reason(step, cited)
-        holds = True if step else equal(before, after, model)
+        # Evaluation takes a computed variable for a free one, so only numbers can judge it.
+        holds = True if step else None if model.definitions else equal(before, after, model)
         if (holds or carried) and self.established.gives(before, after, model):
             return FROM_EARLIER
         if holds is None:
@@ -77,15 +82,24 @@ class Equations:
             return Judgement(
                 Mark(Status.WRONG, Discrepancy(before, after, model, terms(before)).note)
             )
-        if step or self.claim.is_stated_by(before, after):
+        if step or self.claim.is_stated_by(before, after, self._is_padded):
             return Judgement(CIRCULAR)
-        if self.permitted.listed is not None and (step := justify(before, after, model)):
+        if self.permitted.listed is not None and (step := self._step(before, after, tuple(Rule))):
             words = f"It is {step.rule}, which may not be used here."
             return Judgement(wrong_form(words, Mistake.FORBIDDEN_RULE), step.rule)
         return self._leap(before, after, cited)
 
+    def _is_padded(self, side: Expr, line: Expr) -> bool:
+        """Whether the line is the side, give or take plain algebra such as a factor x / x."""
+        if same_shape(side, line):
+            return True
+        return is_provable(side, line) and applies(Rule.ALGEBRA, side, line, self.assumptions)
+
     def _step(self, before: Expr, after: Expr, rules: Collection[Rule]) -> Step | None:
         """The product rule for two factors is the definition multiplied out, so either will do."""
+        if not is_provable(before, after):
+            # Nothing may be multiplied out.
+            rules = [rule for rule in rules if rule != Rule.ALGEBRA]
 
         step = justify(before, after, self.assumptions, rules)
         if step or len(_TWINS.intersection(rules)) != 1:
@@ -113,7 +127,10 @@ class Equations:
             s for own in self._claim_as_steps for s in own.assumes if not self._is_granted(s)
         ]
         keys = {s.key for s in (*claimed, self.claim.statement) if isinstance(s, Independence)}
-        if any(isinstance(s, Independence) and s.key in keys for s in step.assumes):
+        used = {s.key for s in step.assumes if isinstance(s, Independence)}
+        if used and used <= self.stated:
+            return False
+        if used & keys:
             return True
         if cited.names and (step.assumes or step.rule in (self.permitted.listed or ())):
             return False
@@ -143,6 +160,8 @@ class Equations:
         """Cited statements must follow from the model, and must be all that the step needs."""
         model = self.assumptions
         # Beside an intervention, a statement speaks of a graph with cuts that it does not show.
+        if model.definitions:
+            return None
         if not cited.statements or any(term.actions for term in terms(before) + terms(after)):
             return None
         words: Text
@@ -168,7 +187,8 @@ class Equations:
                 continue
             real = [step for step in steps if step.rule not in ALGEBRA]
             if len(real) <= (len(cited.names) if offered is named else 1) or _is_both_ways(real):
-                if not real or offered is named or not cited.names:
+                is_twin = all(step.rule in _TWINS for step in real) and _TWINS & {*cited.rules}
+                if not real or offered is named or not cited.names or is_twin:
                     return _several(real or steps, model)
                 return self._with_reason(replace(real[0], before=before, expr=after), cited)
             if self.leaps:
@@ -187,7 +207,7 @@ class Equations:
 
     def _route(self, before: Expr, after: Expr, rules: Collection[Rule]) -> Sequence[Step] | None:
         with suppress(LimitError, RuleError):
-            if bulk(before, after) <= MOST_TERMS_TO_PROVE:
+            if is_provable(before, after):
                 work = proof(before, after, self.assumptions, rules)
                 return work.steps if work else None
         return None
@@ -209,6 +229,9 @@ def _several(steps: Sequence[Step], assumptions: Assumptions) -> Judgement:
 
 
 def _granting(statements: Sequence[Independence], model: Assumptions) -> Assumptions:
+    if model.template:
+        # Statements are no model for any size, so there the whole template stands in for them.
+        return model if statements else replace(model, template=replace(model.template, graph=None))
     return Assumptions(
         model.variables,
         statements=tuple(statements),

@@ -6,11 +6,12 @@ from itertools import combinations, islice
 from sympy import Expr
 
 from probalg.expr.nodes import Minus, Term, map_terms, plus, terms, times
+from probalg.grading.limits import is_provable
 from probalg.model.assumptions import Assumptions
 from probalg.rules.shape import Shape, same_shape, shape
 from probalg.rules.step import Rule, applies
 
-_MOST_PAIRS, _MOST_TERMS = 60, 24
+_MOST_PAIRS = 60
 
 
 class Established:
@@ -38,11 +39,10 @@ class Established:
         ):
             return True
         pairs = (p for group in reversed(self._groups) for p in combinations(group.values(), 2))
-        own = {*terms(before), *terms(after)}
         return any(
-            applies(Rule.ALGEBRA, one, other, assumptions)
+            is_provable(one, other) and applies(Rule.ALGEBRA, one, other, assumptions)
             for a, b in islice(pairs, _MOST_PAIRS)
-            if len(used := {*terms(a), *terms(b)}) + len(own) <= _MOST_TERMS and used & own
+            if _share_their_changes((before, after), (a, b))
             for one, other in _rearrangements(before, after, a, b)
         )
 
@@ -60,6 +60,12 @@ class Established:
 
         yield from [replaced(results)] * (len(results) > 1)
         yield from (replaced({term: result}) for term, result in results.items())
+
+
+def _share_their_changes(first: tuple[Expr, Expr], second: tuple[Expr, Expr]) -> bool:
+    """Whether what stands on just one side of either equation occurs in the other."""
+    (a, b), (c, d) = (({*terms(left)}, {*terms(right)}) for left, right in (first, second))
+    return a ^ b <= c | d and c ^ d <= a | b
 
 
 def _rearrangements(before: Expr, after: Expr, a: Expr, b: Expr) -> Iterator[tuple[Expr, Expr]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
@@ -18,12 +19,14 @@ from probalg.syntax.scanner import WORDS, Token
 
 Lines: TypeAlias = str | Iterable[str | Expr | tuple[str | Expr, str]]
 
-_BRACED = r"\{((?:[^{}]|\{[^{}]*+\})*+)\}"
+# What a pair of braces holds, with up to five more pairs inside one another.
+_INSIDE = reduce(lambda inner, _: rf"(?:[^{{}}]|\{{{inner}\}})*+", range(5), "[^{}]*+")
+_BRACED = rf"\{{({_INSIDE})\}}"
 _ROW_END = re.compile(r"\\\\(?![a-z,;!|{}])\*?(?:\[[-\d. ]+[a-z]{2}\])?")
 _BLOCK = re.compile(
     r"\\(?:begin|end)\{(?:align\w*|equation|gather\w*|split|multline|eqnarray|flalign|array)\*?\}"
     r"(?:\{(?:\d|[lcr ]+)\})?|(?<!\\)\\[][]|\$\$|```\w*"
-    rf"|\\(?:short)?intertext{_BRACED.replace('((', '(?:(', 1)}"
+    rf"|\\(?:short)?intertext\{{{_INSIDE}\}}"
 )
 _TEX_LAYOUT = re.compile(r"(?<![\\\d])(?<!\d )%.*|\\(?:displaybreak(?:\[\d\])?|allowdisplaybreaks)")
 _IMPLIES = re.compile(r"=>|[⇒⟹⇔⟺∴]|\\(?:implies|iff|therefore|(?:Long)?[Rr]ightarrow)\b")
@@ -32,6 +35,7 @@ _NUMBERING = re.compile(rf"{_SPACING}(?:\(\d+\)|\d+[.):]|[Ss]tep \d+[.:]?|•)\s
 _LINKING = re.compile(r"(?i)^\s*(?:(?:and|so|then|thus|hence|therefore|proof|we have)\b[,.:]?\s*)+")
 _ENDING = re.compile(r"(?i)[□∎■]|\\(?:qed(?:here)?|blacksquare|square|Box)\b|\bq\.?e\.?d\b\.?")
 _HEADING = re.compile(r"(?i)\s*(claim|goal|to (prove|show)|(we )?want to (prove|show)|wts)\b")
+_PREMISE = re.compile(r"(?is)^\s*(?:given:?|assume:?|suppose)(?: that)? (.*)")
 _CONTINUES = re.compile(rf"{_SPACING}(?:[-+*/·×−]|\\(?:times|cdot)\b)")
 _UNFINISHED = re.compile(r"(?:[-+*/·×−=∝≈]|\\(?:times|cdot|propto|approx))\s*$")
 _SIGN = re.compile(r"[=∝≈]|\\(?:propto|approx)")
@@ -105,7 +109,11 @@ def _rows(text: str) -> list[tuple[str, str]]:
         typed = _BLOCK.sub("\n", text).splitlines()
     rows: list[tuple[str, str]] = []
     for line in (part for row in typed if not _HEADING.match(row) for part in _IMPLIES.split(row)):
+        if rows and not is_tex and _is_reason_below(line, *rows[-1]):
+            rows[-1] = rows[-1][0], f"{rows[-1][1]} {line.strip()}"
+            continue
         line = _unnumbered(_ENDING.sub("", line.replace("\n", " ").replace("\r", " ")))
+        line = _PREMISE.sub(r"\1 # given", line)
         formula, reason = ("", line) if _is_remark(line) else _reason_apart(line)
         indented = is_tex and formula.lstrip().startswith("&") and not _has_relation(formula)
         if not re.sub(_SPACING, "", formula).strip(".,"):
@@ -116,6 +124,13 @@ def _rows(text: str) -> list[tuple[str, str]]:
         else:
             rows.append((formula, reason))
     return rows
+
+
+def _is_reason_below(line: str, formula: str, reason: str) -> bool:
+    """Whether the line is a statement that a formula cites, and that did not fit beside it."""
+    if not _is_statement(line) or _is_statement(formula) or _PREMISE.match(line):
+        return False
+    return line.startswith(" " * 12) or starts_with_rule(line.strip()) or reason.endswith(";")
 
 
 def _unnumbered(line: str) -> str:
@@ -199,7 +214,7 @@ def _trailing_apart(side: str, is_statement: bool = False) -> tuple[str, str]:
 
 
 def _starts_reason(before: Token, token: Token) -> bool:
-    gap, rest = token.source[before.end : token.start], token.source[token.start :]
+    gap, rest = token.source[before.end : token.start], token.source[token.start : token.start + 80]
     if before.type not in {*GROUPS, "WORD", "NUMBER", "PRIME", "COMMA", "PERCENT", "DOT", "AND"}:
         return False
     is_apart = "  " in gap or "\t" in gap or "quad" in gap or before.typed == "&"

@@ -20,15 +20,15 @@ from probalg.expr.nodes import (
     Times,
     factors,
     map_operands,
-    operands,
     plus,
     terms,
     times,
     walk,
 )
-from probalg.grading import limits
+from probalg.expr.scope import free_atoms
 from probalg.grading.comparing import equal, parameters_in
 from probalg.grading.grades import Mark, Status, wrong
+from probalg.grading.limits import MOST_DIGITS, digits, is_provable
 from probalg.grading.mistakes import Mistake, Note
 from probalg.grading.report import Judgement, accepted
 from probalg.model.assumptions import Assumptions
@@ -60,22 +60,13 @@ def numeral(expr: Expr) -> Numeral | None:
     )
     if not isinstance(first, Decimal | Integer) or not is_tenfold or scale[1:]:
         return None
-    _, digits, exponent = decimal.Decimal(str(first)).as_tuple()
+    _, shown, exponent = decimal.Decimal(str(first)).as_tuple()
     unit = Integer(10) ** int(exponent) * exactly(times(scale))
-    return Numeral(exactly(expr), unit, len(digits))
-
-
-def _digits(expr: Expr) -> int:
-    """About how many digits the value has, above and below the line together."""
-    if isinstance(expr, Raised):
-        return _digits(expr.base) * expr.exponent
-    if isinstance(expr, Decimal):
-        return sum(len(str(part)) for part in expr.value.as_integer_ratio())
-    return len(str(expr)) if isinstance(expr, Integer) else sum(map(_digits, operands(expr))) or 1
+    return Numeral(exactly(expr), unit, len(shown))
 
 
 def exactly(arithmetic: Expr) -> Expr:
-    check(_digits(arithmetic), limits.MOST_DIGITS_OF_A_VALUE, "digits, once it is multiplied out")
+    check(digits(arithmetic), MOST_DIGITS, "digits, once it is multiplied out")
     return expand(arithmetic, {})
 
 
@@ -97,12 +88,24 @@ def is_close(number: Expr, value: Expr, assumptions: Assumptions) -> bool:
     return bool(abs(number - value) <= abs(value) * (_FILE_PRECISION if assumptions.tables else 0))
 
 
+def _gives_numbers(model: Assumptions) -> bool:
+    return bool(model.facts or model.tables or model.uniform or model.definitions)
+
+
+def _is_evaluable(expr: Expr, assumptions: Assumptions) -> bool:
+    """Whether it is small, and stands for one number that the facts could speak of."""
+    if not _gives_numbers(assumptions):
+        return False
+    is_open = any(atom.is_open for atom in free_atoms(expr))
+    return not is_open and digits(expr) <= _MOST_DIGITS_AT_ONCE and is_provable(expr, ONE)
+
+
 def _with_values(expr: Expr, assumptions: Assumptions) -> Expr:
     """Each probability, sum or parameter that the facts settle becomes its value."""
     if isinstance(expr, (*_ARITHMETIC, Decimal, Integer)):
         return map_operands(expr, lambda operand: _with_values(operand, assumptions))
     with suppress(NotDerivable, Undecided, ModelError):
-        if (assumptions.facts or assumptions.tables) and _digits(expr) <= _MOST_DIGITS_AT_ONCE:
+        if _is_evaluable(expr, assumptions):
             return as_written(value_of(expr, assumptions))
     return expr
 
@@ -112,7 +115,7 @@ def valued(expr: Expr, assumptions: Assumptions) -> Expr:
     partly = _with_values(expr, assumptions)
     with suppress(NotDerivable, Undecided, ModelError):
         # The facts may settle a ratio, and neither of its parts.
-        if terms(partly) and not parameters_in(expr) and _digits(expr) <= _MOST_DIGITS_AT_ONCE:
+        if terms(partly) and not parameters_in(expr) and _is_evaluable(expr, assumptions):
             return as_written(value_of(expr, assumptions))
     return partly
 
@@ -125,7 +128,7 @@ def has_numbers(line: Expr) -> bool:
 
 def judge_values(before: Expr, after: Expr, sign: str, model: Assumptions) -> Judgement | None:
     """For lines that are not equal as formulas. None if their values have nothing to add."""
-    if not has_numbers(before) and not has_numbers(after):
+    if not (has_numbers(before) or has_numbers(after) or model.definitions):
         return None
     old, new = valued(before, model), valued(after, model)
 
@@ -135,20 +138,21 @@ def judge_values(before: Expr, after: Expr, sign: str, model: Assumptions) -> Ju
         if not (value.is_finite and number.is_finite):
             raise ModelError("with the given numbers, this divides by 0")
         return facts if is_close(number, value, model) else _inexact(value, number, after, sign)
-    if not model.facts and not model.tables:
+    if not _gives_numbers(model):
         return None
-    if equal(old, new, model):
+    if not model.definitions and equal(old, new, model):
         return facts
     difference = plus([before, Minus(after)])
     try:
         # The facts may tie two lines together, and settle neither.
-        if _digits(difference) <= _MOST_DIGITS_AT_ONCE and value_of(difference, model) == 0:
+        if _is_evaluable(difference, model) and value_of(difference, model) == 0:
             return facts
     except Undecided:
         words = "it could not be settled whether the given numbers make it right."
         return Judgement(Mark(Status.UNDECIDED, Note(words)))
     except (NotDerivable, ModelError):
-        pass
+        if model.definitions and terms(old) and terms(new):
+            return None
     return Judgement(wrong("It does not follow from the given numbers."))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from sympy import Expr
@@ -11,10 +12,11 @@ from sympy import Expr
 from probalg.api.expressions import ExprLike
 from probalg.api.models import ModelLike, assumptions_of
 from probalg.errors import LimitError, ModelError, ParseError
+from probalg.expr.nodes import terms
 from probalg.grading import limits
 from probalg.grading.chains import Chains
 from probalg.grading.citations import INDEPENDENCE_SIGN, Permitted, citation
-from probalg.grading.comparing import bulk, equal, read_beside
+from probalg.grading.comparing import equal, read_beside
 from probalg.grading.equations import Claim, Equations
 from probalg.grading.grades import Mark, Status
 from probalg.grading.mistakes import Note, first_line
@@ -26,8 +28,10 @@ from probalg.model.independence import Independence
 from probalg.rules.definedness import needs_vouching
 from probalg.rules.shape import same_shape
 from probalg.syntax import Problem, read, read_relation
-from probalg.syntax.limits import check as check_limit
+from probalg.syntax.problems import for_formulas
 from probalg.tactics.sanity import check_defined
+
+_UNCHECKED = Judgement(Mark(Status.UNDECIDED, Note("not checked, after so many lines that fail.")))
 
 
 class Goal(NamedTuple):
@@ -41,12 +45,12 @@ def read_goal(goal: ExprLike | None, assumptions: Assumptions) -> tuple[Goal, As
     if goal is None:
         return Goal(), assumptions
     if isinstance(goal, str) and re.search(rf"{INDEPENDENCE_SIGN}|\bindep", goal):
-        problem = read(assumptions, statements=[goal])
+        problem = read(assumptions, statements=[goal], indexed=True)
         return Goal(statement=problem.statements[0]), problem.assumptions
     sides, signs = read_relation(goal) if isinstance(goal, str) else ((), ())
     if signs not in ((), ("=",)):
         raise ParseError("a goal is a formula, an equation `a = b`, or a statement of independence")
-    problem = read(assumptions, sides if signs else [goal])
+    problem = read(assumptions, sides if signs else [goal], indexed=True, numeric=True)
     return Goal(problem.expressions), problem.assumptions
 
 
@@ -66,8 +70,15 @@ def read_working(lines: Lines, goal: Goal, assumptions: Assumptions) -> Working:
     def together(chosen: Sequence[Entry]) -> Problem:
         formulas = [entry.content for entry in chosen if not entry.is_statement]
         statements = [str(entry.content) for entry in chosen if entry.is_statement]
-        problem = read_beside(assumptions, [*goal.sides, *formulas], statements)
-        check_limit(bulk(*problem.expressions), limits.MOST_TERMS_IN_WORKING, "terms")
+        texts = [*goal.sides, *formulas]
+        problem = read_beside(assumptions, texts, statements, indexed=True, numeric=True)
+        # Lines that need no computed variable are formulas like any others.
+        with suppress(ModelError):
+            problem = problem if problem.assumptions.template else for_formulas(problem)
+        new_variables = len(problem.assumptions.variables) - len(assumptions.variables)
+        known = [*goal.sides, *(side for fact in assumptions.facts for side in fact)]
+        most = limits.LARGEST_WORKING, limits.MOST_NAMES_IN_WORKING
+        limits.check_formulas(problem.expressions, known, new_variables, *most)
         return problem
 
     errors: dict[int, ParseError | ModelError] = {}
@@ -89,7 +100,7 @@ def read_working(lines: Lines, goal: Goal, assumptions: Assumptions) -> Working:
     return Working(found, goal._replace(sides=sides), problem.assumptions)  # type: ignore[arg-type]
 
 
-class _Checker:
+class Checker:
     def __init__(self, working: Working, permitted: Permitted, leaps: bool) -> None:
         self.working, self.assumptions = working, working.assumptions
         self.sides, self.statement = working.goal
@@ -105,9 +116,17 @@ class _Checker:
             self.assumptions, permitted, leaps, self.statement, self.established
         )
 
-    def report(self) -> Report:
-        findings = tuple(self._finding(*line) for line in self.working.lines)
-        arrives = self._arrives()
+    def report(self, patience: int) -> Report:
+        """After `patience` lines that are false or undecided, the rest is left unchecked."""
+        findings: tuple[Finding, ...] = ()
+        for entry, line in self.working.lines:
+            if sum(f.status in (Status.WRONG, Status.UNDECIDED) for f in findings) < patience:
+                # After an unreadable line, a reason speaks of a step that cannot be seen.
+                is_blind = bool(findings) and findings[-1].status is Status.INVALID
+                findings += (self._finding(entry._replace(reason="") if is_blind else entry, line),)
+            else:
+                findings += (Finding(entry.place, str(entry.content), entry.sign, _UNCHECKED),)
+        arrives = self._arrives() or findings[-1]._judgement is _UNCHECKED
         is_sound = all(finding.status is Status.CORRECT for finding in findings)
         reached = arrives and is_sound if self.sides or self.statement else None
         return Report(findings, reached, self.assumptions, arrives)
@@ -124,8 +143,10 @@ class _Checker:
     def _judged(self, line: Expr | Independence, sign: str, reason: str) -> Judgement:
         cited = citation(reason, self.assumptions)
         if isinstance(line, Independence):
+            self.chains.equations.stated.add(line.key)
             return self.statements.judge(line, cited)
-        check_defined(line, self.assumptions)
+        if not (self.assumptions.definitions and terms(line)):
+            check_defined(line, self.assumptions)
         return self.chains.extend(line, sign, cited) if sign else self.chains.open(line)
 
     def _arrives(self) -> bool:
@@ -143,18 +164,14 @@ class _Checker:
 
     def _is_true(self, left: Expr, right: Expr) -> bool:
         """Two chains that meet in the middle prove nothing if that line can be undefined."""
-        is_numeric = not bulk(left) or not bulk(right)
-        if is_numeric or not needs_vouching(self.assumptions):
+        is_numeric = not terms(left) or not terms(right)
+        if is_numeric or self.assumptions.definitions or not needs_vouching(self.assumptions):
             return True
         return equal(left, right, self.assumptions) is not False
 
 
 def _invalid(error: Exception) -> Judgement:
     return Judgement(Mark(Status.INVALID, Note(first_line(error))))
-
-
-def checked(working: Working, permitted: Permitted, leaps: bool) -> Report:
-    return _Checker(working, permitted, leaps).report()
 
 
 def check(
@@ -173,5 +190,5 @@ def check(
     >>> report.findings[1].rule, report.first_wrong, report.findings[2].mistake
     ('conditional probability', 2, 'reversed-conditional')
     """
-    working = read_working(lines, *read_goal(goal, assumptions_of(model)))
-    return checked(working, Permitted.of(rules), leaps)
+    working = read_working(lines, *read_goal(goal, assumptions_of(model, indexed=True)))
+    return Checker(working, Permitted.of(rules), leaps).report(limits.MOST_FALSE_LINES)

@@ -58,9 +58,11 @@ def justify(
         ) and applies(rule, before, after, assumptions):
             return make_step(rule, Swap(before, after), assumptions)
     for marked in _differences(before, after):
-        changes = [swap.operands for swap in swaps(marked)]
+        changes = list(swaps(marked))
         for rule in rules:
-            if rule != Rule.ALGEBRA and all(applies(rule, *c, assumptions) for c in changes):
+            if rule != Rule.ALGEBRA and all(
+                applies(rule, c.old, c.new, assumptions) for c in changes
+            ):
                 return make_step(rule, marked, assumptions, before, after)
     return None
 

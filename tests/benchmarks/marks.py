@@ -39,10 +39,10 @@ def main(count=10_000, seed=0):
         statuses[grade.status] += 1
         if grade.status == "wrong":
             mistakes[grade.mistake or "counterexample"] += 1
-        if grade.status not in (wanted, "undecided"):
+        if grade.status != wanted:
             misses += 1
             print(f"{grade.status}, not {wanted}: {text}\n  {setting}")
-    print(f"{misses} wrong marks in {count} answers: {dict(statuses)}")
+    print(f"{misses} wrong or undecided marks in {count} answers: {dict(statuses)}")
     print(f"diagnoses: {dict(mistakes.most_common())}")
     print(", ".join(f"{name} {1000 * spent / count:.2f} ms" for name, spent in seconds.items()))
     ratio = (seconds["grade"] + seconds["feedback"]) / seconds["equivalent"]

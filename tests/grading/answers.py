@@ -121,7 +121,7 @@ def _spelled(random, expr, query):
 
 def random_answers(random, setting, question, count):
     """Texts, each with the expression that it was printed from."""
-    problem = read(assumptions_of(setting.model), [setting.query, question.answer])
+    problem = read(assumptions_of(question.model), [setting.query, question.answer])
     model, names = problem.assumptions, problem.assumptions.variables
     for _ in range(count):
         expr = problem.expressions[random.random() < 0.85]

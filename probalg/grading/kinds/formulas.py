@@ -3,31 +3,30 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
-from sympy import Expr, Symbol
+from sympy import Expr
 
 from probalg.api.arguments import Using, listed, read_with_allowed
 from probalg.api.derivations import Derivation, Factorization
 from probalg.api.expressions import ExprLike
-from probalg.errors import ModelError, NotDerivable, ParseError, RuleError
+from probalg.errors import ModelError, NotDerivable, RuleError
 from probalg.expr.events import Is, atoms, variables_of
 from probalg.expr.nodes import ONE, Term, terms
 from probalg.expr.scope import free_atoms, substitute
 from probalg.grading import limits
-from probalg.grading.comparing import bulk, equal, is_same, normalized, read_beside
+from probalg.grading.comparing import equal, is_same, normalized
 from probalg.grading.diagnosis import Discrepancy
 from probalg.grading.grades import CORRECT, UNPROVED, Echo, Mark, Status, wrong, wrong_form
 from probalg.grading.kinds import forms
 from probalg.grading.kinds.base import Kind, Stated
+from probalg.grading.kinds.written import Written, read_written
 from probalg.grading.mistakes import Mistake, plain
 from probalg.model.assumptions import Assumptions
 from probalg.render.document import Formula, Text, names
 from probalg.rules.calculation import Calculation
 from probalg.rules.proportion import Proportion
 from probalg.rules.shape import same_shape
-from probalg.syntax import read, read_relation
-from probalg.syntax.limits import check
+from probalg.syntax import read
 from probalg.tactics.allowed import Allowed
 from probalg.tactics.derive import derived
 from probalg.tactics.prove import proof
@@ -47,38 +46,11 @@ _NOTHING_SIMPLIFIES = re.compile(
 )
 
 
-class Written(NamedTuple):
-    """An answer, the query as it reads beside it, and what else the student set equal to it."""
-
-    query: Expr
-    answer: Expr
-    others: tuple[Expr, ...]
-    assumptions: Assumptions
-
-
-def read_written(text: str, query: Expr, assumptions: Assumptions, most_terms: int) -> Written:
-    """The answer is the last side that is not the query again, as in `P(B) = ... = answer`."""
-    sides, signs = read_relation(text)
-    if not sides[-1]:
-        raise ParseError("there is no formula after the last sign" if signs else "it is blank")
-    check(len(sides), limits.MOST_LINES, "sides")
-    texts = [side for side in sides if side] if signs else [text]
-    problem = read_beside(assumptions, [query, *texts])
-    asked, *read_sides = problem.expressions
-    check(bulk(*read_sides), most_terms, "probabilities and sums")
-    for side in read_sides:
-        check_defined(side, problem.assumptions)
-    # A bare name at the start is a label, as in `posterior = ...`.
-    labelled = bool(signs) and isinstance(read_sides[0], Symbol) and bool(sides[0])
-    new = [side for side in read_sides[labelled:] if not signs or not same_shape(side, asked)]
-    *others, answer = new or read_sides[-1:]
-    return Written(asked, answer, tuple(others) * ("∝" not in signs), problem.assumptions)
-
-
 class FormulaQuestion(Kind[Written]):
     """Any formula that equals the query, and has only the allowed terms or is in the form."""
 
     impossible = "cannot be derived"
+    indexed = True
 
     def __init__(
         self,
@@ -104,7 +76,7 @@ class FormulaQuestion(Kind[Written]):
         if using is not None:
             query, self.allowed = read_with_allowed(assumptions, query, using)
             assumptions = self.allowed.assumptions
-        problem = read(assumptions, [query], names=listed(order))
+        problem = read(assumptions, [query], names=listed(order), indexed=True)
         self.query, self.assumptions = problem.expressions[0], problem.assumptions
         self.order = None if order is None else problem.names
         check_defined(self.query, self.assumptions)
@@ -161,8 +133,8 @@ class FormulaQuestion(Kind[Written]):
     def read(self, text: str) -> tuple[Written, Echo]:
         if self.form == "simplest" and _NOTHING_SIMPLIFIES.fullmatch(text):
             text = str(self.query)
-        most = max(limits.MOST_TERMS, limits.HEADROOM * bulk(self.best))
-        written = read_written(text, self.query, self.assumptions, most)
+        most = max(limits.LARGEST_FORMULA, limits.HEADROOM * limits.bulk(self.best))
+        written = read_written(text, self.query, self.assumptions, most, indexed=True)
         return written, Echo(str(written.answer), written.answer)
 
     def mark(self, answer: Written) -> Mark:

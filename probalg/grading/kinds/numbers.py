@@ -21,7 +21,7 @@ from probalg.grading.comparing import equal, parameters_in
 from probalg.grading.grades import CORRECT, Echo, Mark, Status, wrong, wrong_form
 from probalg.grading.kinds.base import Kind, Stated
 from probalg.grading.kinds.forms import best_factorization
-from probalg.grading.kinds.formulas import Written, read_written
+from probalg.grading.kinds.written import Written, read_written
 from probalg.grading.mistakes import Mistake, Note
 from probalg.grading.repairs import as_seen, reversals
 from probalg.grading.values import exactly, is_arithmetic, is_close, numeral, value_of, valued
@@ -56,7 +56,7 @@ class NumberQuestion(Kind[Written]):
             if count is not None and (type(count) is not int or not least <= count <= _MOST_PLACES):
                 raise ModelError(f"`{name}` is a whole number from {least} to {_MOST_PLACES}")
         self.decimals, self.digits = decimals, digits
-        problem = read(assumptions, [query])
+        problem = read(assumptions, [query], numeric=True)
         self.query, self.assumptions = problem.expressions[0], problem.assumptions
         self.task = "Find ", self.query, self._precision, "."
         self.value: Expr | None = None
@@ -116,12 +116,15 @@ class NumberQuestion(Kind[Written]):
 
     def read(self, text: str) -> tuple[Written, Echo]:
         written = read_written(
-            _ABOUT.sub("", text), self.query, self.assumptions, limits.MOST_TERMS
+            _ABOUT.sub("", text), self.query, self.assumptions, limits.LARGEST_FORMULA, numeric=True
         )
         known = {p for fact in self.assumptions.facts for side in fact for p in parameters_in(side)}
         for parameter in parameters_in(written.answer):
             if parameter not in known.union(parameters_in(self.query)):
                 raise ParseError(f"expected a number, but the question has no {parameter}")
+        for name in written.assumptions.variables[len(self.assumptions.variables) :]:
+            if name not in written.assumptions.definitions:
+                raise ParseError(f"expected a number, but the question has no {name}")
         return written, Echo(str(written.answer), written.answer)
 
     def mark(self, answer: Written) -> Mark:
@@ -220,7 +223,7 @@ class CountQuestion(Kind[Expr]):
     def read(self, text: str) -> tuple[Expr, Echo]:
         bare = re.sub(r"(?i)( (free|independent))? (parameters?|numbers?)\W*$", "", text)
         bare = re.sub(r"(?<=\d),(?=\d{3}\b)", "", bare)
-        answer = read_written(bare, Symbol("count"), Assumptions(), limits.MOST_TERMS).answer
+        answer = read_written(bare, Symbol("count"), Assumptions(), limits.LARGEST_FORMULA).answer
         if not is_arithmetic(answer):
             raise ParseError("expected a number")
         return exactly(answer), Echo(str(answer), answer)

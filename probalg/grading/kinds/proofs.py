@@ -10,12 +10,12 @@ from probalg.api.models import Model
 from probalg.errors import ModelError, NotEqual, ParseError, RuleError, Undecided
 from probalg.grading.citations import Permitted, bare_words
 from probalg.grading.grades import Echo, Mark, Status
-from probalg.grading.kinds.base import Kind
+from probalg.grading.kinds.base import Kind, Stated
 from probalg.grading.limits import LONGEST_WORKING
 from probalg.grading.mistakes import plain
 from probalg.grading.report import Report
 from probalg.grading.rows import Lines
-from probalg.grading.working import Working, checked, read_goal, read_working
+from probalg.grading.working import Checker, Working, read_goal, read_working
 from probalg.model.assumptions import Assumptions
 from probalg.model.independence import Independence
 from probalg.render import Printable
@@ -29,6 +29,7 @@ class ProofQuestion(Kind[Working]):
     """The query is an equation or a statement of independence."""
 
     longest = LONGEST_WORKING
+    indexed = True
 
     def __init__(
         self,
@@ -81,6 +82,12 @@ class ProofQuestion(Kind[Working]):
         (left, right), rules = self.goal.sides, self.permitted.rules
         first = prove(left, right, model, rules=rules)
         yield _as_text(first), first
+        used = (s for step in first.steps for s in step.assumes if isinstance(s, Independence))
+        lemmas = [a for s in used if not s.has_cuts and (a := independent(s, model).derivation)]
+        if lemmas:
+            parts = (*lemmas, first)
+            yield "\n".join(map(_as_text, parts)), Stated("First the independence:", parts)
+
         # A claim that is one of the rules has to be proved from the others.
         others = [rule for rule in rules if all(step.rule != rule for step in first.steps)]
         one, other = (only_joints(Calculation(side, self.assumptions)) for side in (left, right))
@@ -109,7 +116,7 @@ class ProofQuestion(Kind[Working]):
         return working, Echo("\n".join(lines), joined(shown, " "))  # type: ignore[arg-type]
 
     def report(self, working: Working) -> Report:
-        return checked(working, self.permitted, self.leaps)
+        return Checker(working, self.permitted, self.leaps).report(patience=3)
 
     def mark(self, answer: Working) -> Mark:
         return self.report(answer).mark

@@ -1,0 +1,100 @@
+"""Finding the formula in what a student wrote: after a left side, a chain or a few words."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sympy import Expr, Symbol
+
+from probalg.errors import ParseError, Undecided
+from probalg.expr.names import is_short
+from probalg.expr.nodes import terms
+from probalg.grading import limits
+from probalg.grading.comparing import parameters_in, read_beside
+from probalg.grading.rows import entries
+from probalg.model.assumptions import Assumptions
+from probalg.rules.shape import same_shape
+from probalg.syntax import read_relation
+from probalg.syntax.limits import check
+from probalg.tactics.sanity import check_defined
+
+_PREAMBLE = re.compile(r"(?i)^\s*((the|my|final) )*(answer|ans|result|solution)( is:?| ?:)")
+_DEFINES = re.compile(r"(?s)\b(where|with)\b.*=")
+_IN_PARTS = "it is given in several parts, and not as one formula."
+
+
+class Written(NamedTuple):
+    """An answer, the query as it reads beside it, and what else the student set equal to it."""
+
+    query: Expr
+    answer: Expr
+    others: tuple[Expr, ...]
+    assumptions: Assumptions
+
+
+def read_written(
+    text: str,
+    query: Expr,
+    assumptions: Assumptions,
+    largest: int,
+    *,
+    indexed: bool = False,
+    numeric: bool = False,
+) -> Written:
+    """The answer is the last side that is not the query again, as in `P(B) = ... = answer`."""
+    known = [query, *(side for fact in assumptions.facts for side in fact)]
+
+    def written(sides: Sequence[str], signs: Sequence[str]) -> Written:
+        """Each side has the sign before it, or none if it is a left side."""
+        if not sides:
+            raise ParseError("there is no formula to read")
+        problem = read_beside(assumptions, [query, *sides], indexed=indexed, numeric=numeric)
+        asked, *found = problem.expressions
+        new_variables = len(problem.assumptions.variables) - len(assumptions.variables)
+        limits.check_formulas(found, known, new_variables, largest, limits.MOST_NEW_NAMES)
+        for side in found:
+            if not (numeric and terms(side)):
+                check_defined(side, problem.assumptions)
+        lefts = (side for side, sign in zip(found[1:], signs[1:], strict=True) if not sign)
+        if not all(same_shape(left, asked) for left in lefts):
+            raise Undecided(_IN_PARTS)
+        # A bare name at the start is a label, as in `posterior = ...`.
+        stated = found[len(found) > 1 and isinstance(found[0], Symbol) :]
+        *others, answer = [side for side in stated if not same_shape(side, asked)] or found[-1:]
+        return Written(asked, answer, tuple(others) * ("∝" not in signs), problem.assumptions)
+
+    text = _PREAMBLE.sub("", text)
+    if _DEFINES.search(text):
+        raise Undecided(_IN_PARTS)
+    sides, signs = _sides(text)
+    if len(sides) > 2 and re.search(r"\n|\\\\", text):
+        return written(*_without_words(text))
+    try:
+        plain = written(sides, signs)
+    except ParseError:
+        bare = _without_words(text)
+        # Several formulas side by side are no answer, whichever of them is right.
+        if not 0 < len(bare[0]) <= len(sides) or bare[0] == sides:
+            raise
+        return written(*bare)
+    # A remark such as `(Bayes)` also reads as a parameter.
+    is_wordy = any(not is_short(symbol.name) for symbol in parameters_in(plain.answer))
+    return (
+        written(*bare)
+        if is_wordy and len((bare := _without_words(text))[0]) == len(sides)
+        else plain
+    )
+
+
+def _sides(text: str) -> tuple[list[str], list[str]]:
+    sides, signs = read_relation(text)
+    check(len(sides), limits.MOST_LINES, "sides")
+    if not signs:
+        return [text], [""]
+    start = not sides[0]
+    return [*sides][start:], ["", *signs][start:]
+
+
+def _without_words(text: str) -> tuple[list[str], list[str]]:
+    found = entries(text)
+    return [str(entry.content) for entry in found], [entry.sign for entry in found]
