@@ -38,14 +38,14 @@ def is_plain(*sides: Expr) -> bool:
 
 def blocks(short: Expr, long: Expr, assumptions: Assumptions) -> bool:
     """P(A | x_{1:t}) = P(A | x_{1:t-1}, x_t), and the same for the indices of a sum."""
-    is_instance = assumptions.template and not has_product(short) and not has_product(long)
-    return bool(is_instance) and _always(same_shape, short, long, assumptions)
+    is_instance = not has_product(short) and not has_product(long)
+    return is_instance and _always(same_shape, short, long, assumptions)
 
 
 def products(short: Expr, long: Expr, assumptions: Assumptions) -> bool:
     """Π_{i=1}^n f(i) = f(1) Π_{i=2}^n f(i), or the same factors grouped or counted otherwise."""
-    is_instance = assumptions.template and (has_product(short) or has_product(long))
-    return bool(is_instance) and _always(same_shape, short, long, assumptions)
+    is_instance = has_product(short) or has_product(long)
+    return is_instance and _always(same_shape, short, long, assumptions)
 
 
 def chain_rule(short: Expr, long: Expr, assumptions: Assumptions) -> bool:

@@ -81,6 +81,7 @@ _INSTANCE: dict[Rule, Callable[[Expr, Expr, Assumptions], bool | Licence | None]
     Rule.ALGEBRA: algebra.algebra,
     Rule.REARRANGEMENT: lambda short, long, assumptions: same_shape(short, long),
 }
+_INDEXED_ONLY = {Rule.BLOCKS, Rule.PRODUCTS}
 # What two of the rules become where names have a symbolic index.
 _INDEXED_INSTANCE = _INSTANCE | {
     Rule.CHAIN: indexed.chain_rule,
@@ -206,6 +207,8 @@ def applies(rule: Rule, old: Expr, new: Expr, assumptions: Assumptions) -> bool:
 
 
 def _licence(rule: Rule, old: Expr, new: Expr, assumptions: Assumptions) -> Licence | None:
+    if rule in _INDEXED_ONLY and not assumptions.template:
+        return None
     found_terms = terms(old) + terms(new)
     if rule not in _FOR_ANY_NUMBER and any(map(is_in_moment, found_terms)):
         sides = means.as_probabilities(old, new)

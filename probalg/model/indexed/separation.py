@@ -22,6 +22,7 @@ Cell: TypeAlias = tuple[str, int]
 Links: TypeAlias = dict[Cell, set[Cell]]
 
 
+@lru_cache(maxsize=4096)
 def separates(template: Template, statement: Independence) -> bool:
     """Whether the statement holds at each of its sizes. False is no claim."""
     if template.graph is None or statement.has_cuts:

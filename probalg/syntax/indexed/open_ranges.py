@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from probalg.expr.indices import Index, Range, index_of, repeated, runs
 from probalg.expr.nodes import ONE
 from probalg.syntax import limits
+from probalg.syntax.lexicon import Lexicon
 from probalg.syntax.ranges import Ranges, Values, at_index, counted, index_in, shape_of
 from probalg.syntax.scanner import Token
 from probalg.syntax.tree import Binder, Name, Node, index_name, op
@@ -15,14 +16,23 @@ UNSAID = Index("?", 0)
 
 
 class OpenRanges(Ranges):
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon)
+        # The symbols at the ends of the blocks so far.
+        self.symbols: set[str] = set()
+
     def span(self, first: str, last: str, at: Token, step: int = 1) -> list[str]:
         low, high = _ends(first, last, at)
         if not low.anchor and not high.anchor:
             return super().span(first, last, at, step)
+        self.symbols.update(low.symbols, high.symbols)
         return [str(a) if a == b else f"{a}:{b}" for a, b in runs(low, high)]
 
     def listed(self, binder: Binder, index: Node, values: Values) -> list[str] | None:
         return Ranges(self.lexicon).listed(binder, index, values)
+
+    def parents(self, children: list[Node], at: Token) -> Node:
+        raise at.error("with a symbolic index, write the parents out: the first slices have fewer")
 
     def run(
         self, before: list[Node], after: Sequence[Node], values: Values, at: Token
@@ -64,7 +74,7 @@ class OpenRanges(Ranges):
             return op("repeated", [body, repeated(Range(name.text, first, last), ONE)], binder.at)
         if first is UNSAID or not isinstance(body, Name) or index_in(body) != name.text:
             raise binder.at.error("write this intersection as a block, as in `A_{1:n}`")
-        return at_index(body, f"{first}:{last}")
+        return self.node(at_index(body, f"{first}:{last}"), values)
 
 
 def _ends(first: str, last: str, at: Token) -> tuple[Index, Index]:

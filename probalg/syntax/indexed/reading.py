@@ -1,6 +1,6 @@
 """Matching a problem's names with families and slices."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -44,20 +44,15 @@ class Slices:
         self.trees = [self.binding.node(ranges.write_out(tree), {}) for tree in trees]
         self.ranges = [_range(n) for tree in self.trees for n in walk(tree) if is_op(n, "repeated")]
         self.families = list(template.families)
-        self.symbols = {*template.order, *self._symbols()}
+        symbols = {*template.order, *ranges.symbols}
+        for over in self.ranges:
+            symbols.update([over.counter], over.first.symbols, over.last.symbols)
         for name in () if template.graph else self.binding.names:
             family, index = family_and_index(name.text)
-            if self.symbols.intersection(counters_in(index)) and not self._family(family):
+            if symbols.intersection(counters_in(index)) and not self._family(family):
                 self.families.append(family)
         found = ((name.text, self._span(name)) for name in self.binding.names)
         self.spans = {text: span for text, span in found if span}
-
-    def _symbols(self) -> Iterator[str]:
-        for name in self.binding.names:
-            if ":" in (index := family_and_index(name.text)[1]):
-                yield from counters_in(index)
-        for over in self.ranges:
-            yield from (over.counter, *over.first.symbols, *over.last.symbols)
 
     def _family(self, typed: str) -> str | None:
         alike = [family for family in self.families if folded(family) == folded(typed)]

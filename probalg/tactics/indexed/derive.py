@@ -33,6 +33,11 @@ from probalg.tactics.indexed.prove import without_products
 from probalg.tactics.prove import finite_proof
 from probalg.tactics.rewriting import cancelled, quotient, rewrite_terms, work_out_terms
 
+# The search for a recursion takes time exponential in the pieces of its blocks.
+MOST_PIECES = 9
+# How far to look for a size at which the allowed terms leave the query open.
+MOST_SIZES, MOST_VARIABLES = 3, 12
+
 
 def derived_in_general(start: Calculation, allowed: Allowed) -> Calculation:
     if allowed.tables and not template_of(start.assumptions).graph:
@@ -58,6 +63,8 @@ def _recursion(work: Calculation, allowed: Allowed) -> Calculation:
         raise Undecided("there is nothing to build a recursion from")
     listed += _offered(query, listed, allowed)
     (asked, *offered), pieces = in_pieces([query, *listed], assumptions)
+    if len(pieces.variables) > MOST_PIECES:
+        raise Undecided("there are too many pieces to search")
     given = Allowed(pieces, tuple(cast("list[Term]", offered)), query=asked)
     found = from_listed(Calculation(asked, pieces), given)
     return rejoined(regrouped_as(work, asked).then(*(_normalized_last(found) or found).lines))
@@ -172,8 +179,12 @@ def _refuse(query: Expr, allowed: Allowed) -> None:
     """Raise NotDerivable if at some size the allowed terms leave the query open."""
     fixed = [term for term in allowed.listed if not is_pattern(term, allowed)]
     with suppress(LimitError):
-        for size in Sizes.of([query, *fixed], template_of(allowed.assumptions)).up_to(2):
+        for size in Sizes.of([query, *fixed], template_of(allowed.assumptions)).up_to(2)[
+            :MOST_SIZES
+        ]:
             (asked, *listed), model = at_size([query, *fixed], allowed.assumptions, size)
+            if len(model.variables) > MOST_VARIABLES:
+                break
             given = [term for expr in listed for term in terms(expr)]
             given += Allowed(model, tuple(at_every_slice(allowed, model)), allowed.tables).terms
             if evidence := semantics.undetermined(asked, list(dict.fromkeys(given)), model):
