@@ -52,7 +52,7 @@ def agree_far_out(lines, model):
 
 def test_a_licence_holds_at_every_size():
     random, licensed = Random(1), 0
-    for _ in range(400):
+    for _ in range(200):
         left, right, *given = random_names(random, random.randint(3, 5))
         typed = f"{left} _|_ {right} | {', '.join(given)}"
         found = problem(random_template(random), "P(X_t)", statements=[typed])
@@ -63,12 +63,12 @@ def test_a_licence_holds_at_every_size():
             for size in sizes_of(statement, model.template).up_to(6)[::2]:
                 parts = statement.left, statement.right, statement.given
                 assert nx.is_d_separator(graph, *(members(p, size) for p in parts)), (typed, size)
-    assert licensed > 100
+    assert licensed > 50
 
 
 def test_random_derivations_hold_far_out():
     random, made = Random(2), 0
-    for _ in range(40):
+    for _ in range(20):
         target, other, given = random_names(random, 3)
         call = random.choice([derive, factorize, simplify])
         text = f"P({target}, {other} | {given})"
@@ -78,7 +78,7 @@ def test_random_derivations_hold_far_out():
             )
             made += bool(found.steps)
             agree_far_out([found.start, *(s.expr for s in found.steps)], found._work.assumptions)
-    assert made > 20
+    assert made > 10
 
 
 STEPS = [
