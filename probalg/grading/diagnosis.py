@@ -55,6 +55,7 @@ _REPAIRS = (
 )
 # The bulk of all the repairs tried for one mistake: roughly, and exactly.
 _MOST_SKETCHED, _MOST_VERIFIED = 6_000, 200
+_MOST_SEARCHED = 400
 # A larger answer is just called wrong.
 _LARGEST = 300
 
@@ -113,8 +114,9 @@ class Discrepancy:
         with suppress(LimitError):
             sketch = Sketch(self.assumptions, [self.goal, attempt.expr])
         cost = bulk(self.goal, self.answer)
-        # Under statements, to refute a repair takes a search.
         exactly = max(2, _MOST_VERIFIED // cost * self.assumptions.is_graphical)
+        # Under statements, to refute a repair takes a search, so all mistakes share a few.
+        searches = 1 + _MOST_SEARCHED // cost
         for propose in _REPAIRS:
             proposed = islice(propose(attempt), _MOST_SKETCHED // cost)
             for repair, sides in islice(self._promising(proposed, sketch), exactly):
@@ -122,6 +124,8 @@ class Discrepancy:
                     if equal(*sides, self.assumptions):
                         words = repair.words() if callable(repair.words) else repair.words
                         return Note(words, repair.mistake)
+                if not self.assumptions.is_graphical and not (searches := searches - 1):
+                    return None
         return None
 
     def _promising(
