@@ -40,6 +40,7 @@ def test_exit_codes_and_json(arguments, code, holds):
         (["derive", "P(Rian)", "-m", "Rain -> Wet"], "did you mean"),
         (["derive", "P(A)", "-m", "missing.bif"], "missing.bif"),
         (["derive", "P(A)"], "using"),
+        ([*ALARM, "--model", "B -> J"], "give it once"),
         ([*ALARM, "--format", "json", "-o", "page.pdf"], ".json"),
     ],
 )

@@ -108,6 +108,6 @@ def read_with_allowed(
         raise ModelError("`using` lists no term")
     for expr in offered:
         if not isinstance(expr, Term):
-            raise ModelError(f"`using` takes single terms, and {expr} is none")
+            raise ModelError(f'`using` takes single terms, "tables" or "observed", not {expr}')
     found = tuple(term for expr in offered for term in terms(expr))
     return asked, Allowed(problem.assumptions, found, "tables" in words, "observed" in words, asked)

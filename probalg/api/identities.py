@@ -116,6 +116,11 @@ class _Equality(Verdict):
         return "distribution" + " of the model" * (bool(model.graph) or not model.is_graphical)
 
     @property
+    def _caveat(self) -> str:
+        words = " The model's numbers do not count for a formula; `evaluate` uses them."
+        return words * bool(self._claim.assumptions.facts or self._claim.assumptions.tables)
+
+    @property
     def reason(self) -> str:
         if self.holds:
             return f"{self._claim} holds in every {self._scope}."
@@ -123,7 +128,7 @@ class _Equality(Verdict):
             what = "normalized, the sides" if self._claim.proportionality else "the sides"
             return (
                 f"{self._claim} does not follow: there is a {self._scope} in which {what} are "
-                f"{found.left_value} and {found.right_value}."
+                f"{found.left_value} and {found.right_value}.{self._caveat}"
             )
         return f"{self._claim} is undecided: neither a proof nor a counterexample was found."
 
@@ -133,7 +138,9 @@ class _Equality(Verdict):
             stated = Paragraph((claim, f" in every {self._scope}."), lead="Holds:")
             return [stated, *(self.derivation.blocks(style) if self.derivation else ())]
         if found := self.counterexample:
-            stated = Paragraph((claim, f" fails in this {self._scope}."), lead="Does not follow:")
+            stated = Paragraph(
+                (claim, f" fails in this {self._scope}.{self._caveat}"), lead="Does not follow:"
+            )
             return [stated, *found.blocks(style)]
         words = "neither a proof nor a counterexample was found for "
         return [Paragraph((words, claim, "."), lead="Undecided:")]

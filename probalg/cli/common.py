@@ -41,7 +41,9 @@ def model_from(source: str | None) -> Model:
     return Model(source)
 
 
-def _only_one(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+def _only_one(
+    context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> str | None:
     """Left to itself, click would keep the last model and lose the others."""
     if len(given) > 1:
         raise click.BadParameter("give it once, with `;` between the statements")

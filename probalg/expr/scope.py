@@ -84,14 +84,19 @@ def unshadow(expr: Expr, apart: bool = False) -> Expr:
 
 def _unshadow(expr: Expr, visible: set[Is], renamed: dict[Is, Is], apart: bool) -> Expr:
     if isinstance(expr, Term):
-        return substitute(expr, renamed)
+        # A bound value looks like its index, apart from the letter case that an author chose.
+        def bound(atom: Is) -> Is:
+            index = renamed.get(atom, atom)
+            return atom if index == atom and index.style is atom.style else index
+
+        return map_term_atoms(expr, bound) if renamed else expr
     if not isinstance(expr, Total):
         return map_operands(expr, lambda operand: _unshadow(operand, visible, renamed, apart))
     visible, renamed, indices = visible if apart else set(visible), dict(renamed), []
     for index in expr.indices:
         # Part of a block cannot be primed.
-        if index in visible and not overlaps([index], expr):
-            renamed[index] = fresh(index, visible)
-        indices.append(renamed.get(index, index))
+        is_shadow = index in visible and not overlaps([index], expr)
+        renamed[index] = fresh(index, visible) if is_shadow else index
+        indices.append(renamed[index])
         visible.add(indices[-1])
     return total(indices, _unshadow(expr.body, visible, renamed, apart))

@@ -64,7 +64,7 @@ class Criterion(ABC):
                 break
             pool = todo.popleft()
             least = next((known for known in found if not known & ~pool), None)
-            if least is None and (least := self._least(pool)) is not None:
+            if least is None and (least := self.least(pool)) is not None:
                 found.append(least)
             smaller = [pool ^ 1 << i for i in bits(least or 0) if pool ^ 1 << i not in seen]
             todo += smaller
@@ -72,9 +72,11 @@ class Criterion(ABC):
         found.sort(key=lambda mask: (mask.bit_count(), list(bits(mask))))
         return tuple(map(self.graph.names, found)), not todo
 
-    def _least(self, pool: int) -> int | None:
+    def least(self, pool: int) -> int | None:
+        """A minimal set inside the pool that passes, if any does."""
         least = self._largest(pool)
-        for i in bits(least or 0):
+        # Leaving the latest out first keeps those nearest the actions.
+        for i in reversed(list(bits(least or 0))):
             if least and least >> i & 1 and (smaller := self._largest(least ^ 1 << i)) is not None:
                 least = smaller
         return least

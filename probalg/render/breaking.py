@@ -66,7 +66,9 @@ def chunks(row: Row, ruler: Notation, width: float) -> list[Chunk]:
             opening = Chunk((), (" ",), cost=_LOOSE if loose else _TIGHT)
             continue
         if isinstance(piece, Sign) and found and piece.sign in RELATIONS | OPERATORS:
-            opening = Chunk((), cost=_TIGHT if piece.sign in "+=≔" else _INSIDE)
+            # Cut off at its bar, a statement would read as another claim.
+            inside = _INSIDE * (3 if piece.sign == "|" else 1)
+            opening = Chunk((), cost=_TIGHT if piece.sign in "+=≔" else inside)
         first, *rest = splitter.expr(piece) if isinstance(piece, Expr) else [Chunk((piece,))]
         if opening:
             found.append(opening)

@@ -9,6 +9,7 @@ from sympy import Expr
 
 from probalg.expr.events import Event, Is, Not, conjuncts
 from probalg.expr.indices import Range, Repeated
+from probalg.expr.latex import GREEK
 from probalg.expr.nodes import Minus, Over, Plus, Term, Times, Total
 from probalg.expr.text import UnicodePrinter
 from probalg.render.document import Name, Text
@@ -202,6 +203,8 @@ class Notation(UnicodePrinter):
         return text + "ᶜ"
 
     def name(self, name: str) -> str:
+        if name in GREEK and not self.typeset:
+            return greek_letter(name)
         return name if name == DOTS else printable(super().name(name))
 
     def state(self, state: str, variable: str) -> str:

@@ -21,7 +21,7 @@ from probalg.expr.quantities import Moment
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
 from probalg.model.moments import has_moments
-from probalg.render.document import Text, joined, names
+from probalg.render.document import Name, Text, joined, names
 from probalg.render.ellipses import elided_names, elided_statement
 from probalg.render.indexed import blocks_reason, products_reason
 from probalg.render.style import Style
@@ -81,6 +81,11 @@ def _licensed(step: Step, assumptions: Assumptions, style: Style) -> Text:
     cited = joined(assumed, "; ")
     many = sum(map(_length, assumed)) > MOST_CITED and style.detail != "full"
     if step.rule in _DO_RULES:
+        # Beside statements about cut graphs, one about the whole graph has to say so.
+        uncut = [isinstance(s, Independence) and not s.has_cuts for s in assumed]
+        cited = joined(
+            ((s, (" in ", Name("G")) * u) for s, u in zip(assumed, uncut, strict=True)), "; "
+        )
         return f"{_DO_RULES[step.rule]}: ", _DO_MOVES[step.rule] if many else cited
     if step.rule == Rule.FACTORIZATION:
         if _are_tables(step, assumptions) and style.detail != "full":

@@ -27,7 +27,10 @@ class Unlicensed(RuleError):
         self.statement = statement
 
     def __str__(self) -> str:
-        return f"this needs {self.statement}, which the model does not give"
+        cuts = {"into": self.statement.cut_into, "out of": self.statement.cut_out}
+        arrows = " and ".join(f"{way} {', '.join(nodes)}" for way, nodes in cuts.items() if nodes)
+        where = f" in a graph without the arrows {arrows}" if arrows else ""
+        return f"this needs {self.statement}{where}, which the model does not give"
 
 
 def independence(short: Expr, long: Expr, assumptions: Assumptions) -> Licence | None:

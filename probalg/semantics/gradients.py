@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import combinations, islice
 from math import prod
 from typing import NamedTuple
 
@@ -77,6 +77,7 @@ class GradientTest:
         # A linear system can give a term only while its unknowns are few.
         for many in _MANY_STATES:
             yield from (least | {variable: many} for variable, size in least.items() if size < many)
+        yield from (least | {v: max(least[v], 4) for v in pair} for pair in combinations(least, 2))
 
     def _moves(self, sizes: Mapping[str, int], graph: Graph | None) -> bool:
         """Unmentioned variables get more states until that frees the allowed terms no further."""

@@ -31,6 +31,7 @@ _AFTER_EVENT = _INFIX | {"COMMA", "SLASH", "SEMICOLON", ""}
 _JOINS = frozenset({"COMMA", "AND", "OR", "EXCEPT", "ARROW", "BACK_ARROW", "BOTH_ARROWS"})
 _AFTER_IS = {"true": "EQUALS", "false": "EQUALS", "independent": "INDEPENDENT"}
 _RETYPED = {"TILDE": "NOT", "SLASH": "BAR", "TIMES": "AND", "DOT": "AND"}
+_PAIRS = {"both": "and", "either": "or", "neither": "nor"}
 _COUNTER = re.compile(r"([^\W\d]\w*)=(.+?)(?:,?(?:\.\.\.|:),?(.+))?")
 
 
@@ -56,7 +57,7 @@ def moment_tokens(group: Token, out: list[Token]) -> None:
 
 def event_tokens(items: Sequence[Token], out: list[Token]) -> None:
     """Append the grammar's tokens for a row of events."""
-    cursor = Cursor(with_comparisons(visible(items, _groups)))
+    cursor = Cursor(with_comparisons(_without_pairs(visible(items, _groups))))
     while cursor.rest:
         token, last = cursor.take(), out[-1] if out else NOWHERE
         kind = token.type
@@ -76,6 +77,23 @@ def event_tokens(items: Sequence[Token], out: list[Token]) -> None:
             _group(token, cursor, out)
         else:
             _sign(token if kind == token.type else token.read_as(kind), last, cursor, out)
+
+
+def _without_pairs(items: Sequence[Token]) -> Sequence[Token]:
+    """`both A and B`, `either A or B` and `neither A nor B`, with signs for the words."""
+    words = [item.text.lower() if item.type == "WORD" else "" for item in items]
+    if _PAIRS.keys().isdisjoint(words):
+        return items
+    found: list[Token] = []
+    for i, (item, word) in enumerate(zip(items, words, strict=True)):
+        opens = _PAIRS.get(word) in words[i + 2 :] and items[i + 1].type in _STARTS_EVENT
+        if opens and _keyword(items[i + 1], items[i + 2], after_event=True) not in _INFIX:
+            found += [item.read_as("NOT", "¬")] * (word == "neither")
+        elif word == "nor" and "neither" in words[:i]:
+            found += [item.read_as("AND"), item.read_as("NOT", "¬")]
+        else:
+            found.append(item)
+    return found
 
 
 def _groups(braces: Token, before: Token) -> bool:

@@ -10,6 +10,7 @@ from sympy import Expr
 
 from probalg.errors import ModelError
 from probalg.expr.names import is_number, name_text
+from probalg.expr.nodes import ONE, ZERO, Minus, Over, summands, terms
 from probalg.expr.quantities import MOMENTS
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.graph import Edge, Graph
@@ -238,6 +239,17 @@ def _has_term(node: Node) -> bool:
     return is_op(node, "term", *_MOMENTS) or any(map(_has_term, parts_of(node)))
 
 
+def _between_terms(left: Expr, right: Expr) -> Equation | None:
+    """The equation as a = b with terms on both sides, if it says that, a - b = 0 or a / b = 1."""
+    for whole, number in ((left, right), (right, left)):
+        first, *rest = summands(whole)
+        if number is ONE and isinstance(whole, Over):
+            left, right = whole.operands
+        elif number is ZERO and len(rest) == 1 and isinstance(rest[0], Minus):
+            left, right = first, rest[0].operand
+    return Equation(left, right) if terms(left) and terms(right) else None
+
+
 def _has_number(node: Node) -> bool:
     """Whether there is a parameter, or a number beyond the 0 and 1 of `1 - P(A)`."""
     if isinstance(node, Expr):
@@ -253,12 +265,14 @@ def _with_claims(model: Assumptions, claims: Sequence[Op]) -> Assumptions:
     for tree in cast("list[Op]", trees):
         is_equation = tree.kind == "equation"
         is_numeric = _has_number(tree) or any(is_op(node, *_MOMENTS) for node in walk(tree))
-        builder.in_fact = is_equation and (is_numeric or not all(map(_has_term, tree.parts)))
-        if is_equation:
-            equation = Equation(*map(builder.expr, tree.parts))
-            (facts if builder.in_fact else hypotheses).append(equation)
-        else:
+        builder.in_fact = False
+        if not is_equation:
             statements += builder.statements(tree)
+        elif not is_numeric and (hypothesis := _between_terms(*map(builder.expr, tree.parts))):
+            hypotheses.append(hypothesis)
+        else:
+            builder.in_fact = True
+            facts.append(Equation(*map(builder.expr, tree.parts)))
     states = builder.states
     return replace(
         builder.model(),

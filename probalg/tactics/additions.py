@@ -6,11 +6,10 @@ from itertools import combinations, product
 from math import prod
 
 import sympy
-from sympy import Dummy, Expr
+from sympy import Expr
 
 from probalg.errors import LimitError
-from probalg.expr.arithmetic import as_written, expand
-from probalg.expr.events import Is, Not, Or, all_of
+from probalg.expr.events import And, Is, Not, Or, all_of
 from probalg.expr.nodes import (
     ONE,
     Minus,
@@ -18,7 +17,6 @@ from probalg.expr.nodes import (
     Raised,
     Term,
     Total,
-    map_operands,
     plus,
     summands,
     terms,
@@ -27,11 +25,11 @@ from probalg.expr.nodes import (
 )
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
-from probalg.rules.shape import Shape, shape
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.conditions import all_conditions, reconditioned
 from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.rewriting import applied, fraction, from_fraction, size, without
+from probalg.tactics.unknowns import Unknowns
 
 MOST_SUMMANDS_TO_PAIR = 12
 MOST_SUMMANDS = 500
@@ -122,7 +120,7 @@ def as_one_term(cases: Expr, assumptions: Assumptions) -> Iterator[tuple[Rule, E
     if len(taken) == 1 and (excluded := without(taken[0].target, whole)):
         opposite = assumptions.complement(all_of(excluded))
         # A complement that is longer than what it replaces is no gain.
-        if whole or not isinstance(opposite, Not):
+        if whole or not (isinstance(opposite, Not) and isinstance(opposite.event, And | Or)):
             targets.append((*whole, opposite))
     elif taken:
         states = [a for t in taken for a in without(t.target, whole) if isinstance(a, Is)][:1]
@@ -136,6 +134,8 @@ def as_one_term(cases: Expr, assumptions: Assumptions) -> Iterator[tuple[Rule, E
     least = [events for events in added if events and not any(set(o) < set(events) for o in added)]
     if taken and len(least) > 1:
         targets.append((*shared, Or(tuple(map(all_of, least)))))
+    if taken:
+        targets.append(tuple({e: None for t in found if t not in taken for e in t.target}))
     for target, rule in product(targets, _ADDITIVE):
         one = Term(target, given) if target else ONE
         if applies(rule, one, cases, assumptions):
@@ -191,23 +191,10 @@ def by_algebra(work: Calculation) -> Calculation | None:
     line = work.result
     if size(line)[0] > MOST_TERMS_TO_FACTOR:
         return None
-    unknowns: dict[Shape, tuple[Dummy, Expr]] = {}
-
-    def masked(node: Expr) -> Expr:
-        if not isinstance(node, Term | Total):
-            return map_operands(node, masked)
-        return unknowns.setdefault(shape(node), (Dummy(f"x{len(unknowns):03}"), node))[0]
-
-    def restored(node: Expr) -> Expr:
-        return originals[node] if node in originals else map_operands(node, restored)
-
-    arithmetic = expand(masked(line), {})
-    originals: dict[Expr, Expr] = dict(unknowns.values())
-    if arithmetic.has(sympy.zoo, sympy.nan):
+    unknowns = Unknowns()
+    if (arithmetic := unknowns.arithmetic(line)).has(sympy.zoo, sympy.nan):
         return None
-    best = min(
-        (restored(as_written(form)) for form in (arithmetic, sympy.factor(arithmetic))), key=size
-    )
+    best = min(map(unknowns.written, (arithmetic, sympy.factor(arithmetic))), key=size)
     if size(best) < size(line) and applies(Rule.ALGEBRA, line, best, work.assumptions):
         return work.apply(Rule.ALGEBRA, Swap(line, best))
     return None

@@ -6,7 +6,7 @@ from itertools import combinations
 from sympy import Expr
 
 from probalg.errors import LimitError
-from probalg.expr.events import And, Do, Event, Events, Is, Not, Or, atoms, conjuncts
+from probalg.expr.events import And, Do, Event, Events, Is, Not, Or, atoms, conjuncts, variables_of
 from probalg.expr.nodes import ONE, ZERO, Minus, Term, plus
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
@@ -95,6 +95,11 @@ def _simpler_terms(term: Term, assumptions: Assumptions) -> Iterator[Term]:
 
 
 def _simpler_lists(events: Events, assumptions: Assumptions) -> Iterator[Events]:
+    for variable in variables_of(events):
+        about = [event for event in events if variables_of([event]) == (variable,)]
+        if len(about) > 1 or not all(fixed_variable(event, assumptions) for event in about):
+            for state in assumptions.states.get(variable, ()):
+                yield (*without(events, about), assumptions.at(variable, state))
     for i, event in enumerate(events):
         if not isinstance(event, Do):
             yield events[:i] + events[i + 1 :]

@@ -4,7 +4,7 @@ from sympy import Expr
 
 from probalg import semantics
 from probalg.model.assumptions import Assumptions
-from probalg.tactics.prove import is_plainly_provable, proof
+from probalg.tactics.prove import is_provable, proof
 from probalg.tactics.sanity import check_defined
 
 
@@ -14,7 +14,10 @@ def decided(left: Expr, right: Expr, assumptions: Assumptions) -> bool | None:
         for side in (left, right):
             check_defined(side, assumptions)
         # A search for a counterexample that is not there takes longer than most proofs.
-        if is_plainly_provable(left, right, assumptions):
+        if is_provable(left, right, assumptions, thorough=False):
             return True
-    holds = semantics.equal(left, right, assumptions)
-    return True if holds is None and proof(left, right, assumptions) else holds
+    if (holds := semantics.equal(left, right, assumptions)) is not None:
+        return holds
+    if assumptions.template:
+        return True if proof(left, right, assumptions) else None
+    return is_provable(left, right, assumptions, thorough=True) or None

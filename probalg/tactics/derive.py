@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from sympy import Expr
+
 from probalg import semantics
 from probalg.errors import NotDerivable, RuleError, Undecided
 from probalg.expr.nodes import Term, Total, terms
@@ -47,7 +49,7 @@ def derived(start: Calculation, allowed: Allowed) -> Calculation:
                 return start.then(*route(work, allowed).lines).concluded()
             except NotDerivable:
                 whole = isinstance(query, Term) and is_plain(query.events, assumptions)
-                if whole and assumptions.is_graphical and not allowed.listed:
+                if whole and not allowed.listed and _hedges_count(query, allowed):
                     raise
             except (Undecided, RuleError):
                 continue
@@ -56,6 +58,15 @@ def derived(start: Calculation, allowed: Allowed) -> Calculation:
     raise Undecided(
         f"no formula for {query} in the allowed terms was found, and no proof that there is none"
     )
+
+
+def _hedges_count(query: Expr, allowed: Allowed) -> bool:
+    """A hedge needs a graph alone, and hidden causes with as many states as it takes."""
+    model = allowed.assumptions
+    latent = model.graph.latent if model.graph else ()
+    if any(v in latent or len(states) < 2 for v, states in model.states.items()):
+        return semantics.undetermined(query, allowed.terms, model) is not None
+    return model.is_graphical
 
 
 def _from_tables(work: Calculation, allowed: Allowed) -> Calculation:

@@ -1,7 +1,7 @@
 """The effect of an action in observed terms, by do-calculus.
 
-The short routes come first: one rule, then the back door. Behind them is Tian's recursion, each
-of whose moves is spelt as rules of the kernel, so every identifiable effect gets a derivation.
+The short routes come first: one rule, the back door, the front door. Behind them is Tian's
+recursion, with each move spelt as rules of the kernel, so every identifiable effect is derived.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,11 +10,12 @@ from functools import cache
 from probalg.errors import NotDerivable, Undecided
 from probalg.expr.events import Event, Events, variables_of
 from probalg.expr.nodes import ONE, Term, terms, times, total
+from probalg.model.adjustment import FrontDoor
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
 from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap, applies
-from probalg.tactics.conditions import counterpart, exchanged
+from probalg.tactics.conditions import counterpart, exchanged, reconditioned
 from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
 from probalg.tactics.districts import districts, hedge, projected, regimes, runs
 from probalg.tactics.monomial import Monomial
@@ -70,7 +71,7 @@ class _Effects:
         if short := self.short_route(term):
             return short
         if not term.observed:
-            return self.effect(term)
+            return self.front_door(term) or self.effect(term)
         # What is observed may stand in the way only if it cannot be made an action.
         work = drop_irrelevant(work)
         for event in (term := pruned(term, self.assumptions)).observed:
@@ -128,6 +129,25 @@ class _Effects:
             return None
         work = work.apply(Rule.TOTAL_PROBABILITY, Swap(term, total(indices, times(links))))
         return work.substitute(*parts)
+
+    def front_door(self, term: Term) -> Calculation | None:
+        work, term = self.without_idle_actions(term)
+        graph, actions, outcomes = self.graph, self.mask(term.actions), self.mask(term.target)
+        between = graph.descendants(actions) & graph.ancestors(outcomes) & ~actions & ~outcomes
+        door = FrontDoor(graph, graph.names(actions), graph.names(outcomes)).least(between)
+        mediators = tuple(map(self.assumptions.index, graph.names(door or 0)))
+        first, second = Term(mediators, term.given), Term(term.target, mediators + term.given)
+        held = Term(term.target, map(counterpart, mediators))
+        if not (
+            door
+            and (to_door := self.direct(first))
+            and (holding := reconditioned(second, held.given, self.assumptions))
+            and (from_door := self.short_route(held))
+        ):
+            return None
+        summed = total(mediators, times([first, second]))
+        work = work.apply(Rule.TOTAL_PROBABILITY, Swap(term, summed))
+        return work.substitute(to_door, holding.substitute(from_door))
 
     def factorized(self, term: Term, nodes: int) -> Calculation:
         """P(y | do(x)) as a sum over `nodes`, ancestral under do(x), of one factor per run."""

@@ -57,7 +57,11 @@ def _usual_order(term: Term, assumptions: Assumptions) -> Sequence[str]:
     names = variables_of(term.target)
     if not assumptions.is_graphical:
         given = [e for e in term.observed if isinstance(e, Is) and e.variable not in names]
-        return best_order(names, assumptions, given)
+        # A statement about one context helps only the factors that come after that state.
+        contexts = {state for statement in assumptions.premises for state in statement.context}
+        first = [e for e in term.target if isinstance(e, Is) and e in contexts]
+        rest = [name for name in names if name not in variables_of(first)]
+        return (*variables_of(first), *best_order(rest, assumptions, [*first, *given]))
     return assumptions.graph.nodes if assumptions.graph else names
 
 

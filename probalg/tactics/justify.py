@@ -49,7 +49,8 @@ def justify(
     by_terms = is_short and (not assumptions.template or is_plain(before, after))
     for source, target in ((before, after), (after, before)) if by_terms else ():
         for rule, marked in _markings(source, target, assumptions, rules):
-            if same_shape(new_line(marked), target):
+            line = new_line(marked)
+            if len(terms(line)) == len(terms(target)) and same_shape(line, target):
                 step = make_step(rule, marked, assumptions, source, target)
                 return step if source is before else step.reversed()
     for rule in rules:

@@ -108,7 +108,7 @@ class Monomial:
         return rearranged(work, self.expr).alongside(self.in_front, every)
 
     def applied(self, work: Calculation, rule: Rule) -> Calculation:
-        """The step that this marked monomial shows, with its sums pushed back in if they are few."""
+        """The step that this marked monomial shows. A few sums are pushed back in."""
         line = tidy(new_line(self.expr))
         is_few = len(self.indices) <= DEEPEST_NEST
         return work.apply(rule, self.expr, pushed(line, work.assumptions) if is_few else line)

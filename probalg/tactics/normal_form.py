@@ -11,10 +11,12 @@ from math import prod
 
 from sympy import Expr
 
+from probalg.errors import LimitError
 from probalg.expr.events import Event, Events, Is, variables_of
 from probalg.expr.nodes import ONE, Minus, Term, Total, plus, total
 from probalg.expr.scope import free_atoms, substitute
 from probalg.model.assumptions import Assumptions
+from probalg.model.orders import cells
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Swap
@@ -45,14 +47,15 @@ def in_joints(work: Calculation, order: Sequence[str]) -> Calculation:
     """The normal form in joints. Variables late in `order` are split off first."""
     work = work_out_terms(work, lambda term: to_conjunctions(term, work.assumptions))
     work = _carry_out_sums(split_joints(work, order), order)
-    while (fewer := _without_last_states(work)) is not work:
+    while (fewer := without_last_states(work)) is not work:
         work = _carry_out_sums(split_joints(fewer, order), order)
     return work
 
 
-def in_pruned_tables(work: Calculation) -> Calculation:
+def in_pruned_tables(work: Calculation, cases: bool = False) -> Calculation:
     work = cancelled(in_tables(work))
-    work = _without_last_states(work)
+    work = by_cases(work) if cases else work
+    work = without_last_states(work)
 
     def prune(part: Calculation) -> Calculation:
         if not isinstance(part.result, Total):
@@ -62,6 +65,22 @@ def in_pruned_tables(work: Calculation) -> Calculation:
         return exhaust(part, cancel, summed_out)
 
     return bottom_up(work, prune)
+
+
+def in_cells(work: Calculation, variables: Sequence[str]) -> Calculation:
+    """Each joint split into cases over the variables with known states, so that none is a sum
+    of others."""
+    assumptions = work.assumptions
+    closed = [variable for variable in variables if variable in assumptions.states]
+
+    def widened(term: Term) -> Expr:
+        added = [assumptions.index(v) for v in closed if v not in variables_of(term.events)]
+        return total(added, Term((*term.target, *added), term.given))
+
+    if cells(closed, assumptions) > MOST_CASES:
+        raise LimitError(f"there are more than {MOST_CASES} cases")
+    work = work_out_terms(by_cases(work), lambda term: to_conjunctions(term, assumptions))
+    return by_cases(rewrite_terms(only_joints(work), Rule.MARGINALIZATION, widened))
 
 
 def by_cases(work: Calculation) -> Calculation:
@@ -118,7 +137,7 @@ def _peeled(joint: Term, order: Sequence[str], assumptions: Assumptions) -> list
     return [core, *peeled]
 
 
-def _without_last_states(work: Calculation) -> Calculation:
+def without_last_states(work: Calculation) -> Calculation:
     """P(~A, B) = P(B) - P(A, B), so that the terms that are left are unrelated."""
     assumptions = work.assumptions
 

@@ -4,8 +4,9 @@ Both sides are taken along the same route until they meet. The routes are tried 
 that reads best, making both sides smaller, to the normal forms, which need no luck.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -13,17 +14,25 @@ from sympy import Expr
 
 from probalg.errors import LimitError, NotDerivable, RuleError, Undecided
 from probalg.expr.nodes import ONE, Over, Term, map_operands, terms, times
-from probalg.model.assumptions import Assumptions
+from probalg.expr.scope import variables_in
+from probalg.model.assumptions import Assumptions, Equation
 from probalg.rules.calculation import Calculation
 from probalg.rules.shape import shape
-from probalg.rules.step import Rule, Step, Swap, applies, map_swaps, swaps
+from probalg.rules.step import Rule, Step, Swap, applies, map_swaps, old_line, swaps
 from probalg.tactics.contraction import contracted
 from probalg.tactics.effects import in_observed_terms
-from probalg.tactics.hypotheses import by_hypotheses
-from probalg.tactics.normal_form import by_cases, in_joints, in_pruned_tables, only_joints
-from probalg.tactics.orders import orders
-from probalg.tactics.rewriting import cancelled, rearranged
-from probalg.tactics.shorten import ending_at, folded, shortcut, shortened
+from probalg.tactics.hypotheses import as_multiple, by_hypotheses, instances
+from probalg.tactics.normal_form import (
+    by_cases,
+    in_cells,
+    in_joints,
+    in_pruned_tables,
+    only_joints,
+    without_last_states,
+)
+from probalg.tactics.orders import causal_order, orders
+from probalg.tactics.rewriting import bayes, cancelled, rearranged, rewrite_terms
+from probalg.tactics.shorten import MOST_TERMS, ending_at, folded, shortcut, shortened
 
 ALGEBRA = (
     Rule.BLOCKS,
@@ -74,11 +83,12 @@ def finite_proof(
     return None
 
 
-def is_plainly_provable(left: Expr, right: Expr, assumptions: Assumptions) -> bool:
-    """Whether the first routes meet. No time goes into making the proof short."""
-    for work in _first_attempts(Calculation(left, assumptions), Calculation(right, assumptions))[1]:
+def is_provable(left: Expr, right: Expr, assumptions: Assumptions, thorough: bool) -> bool:
+    """Whether the first routes meet or, if `thorough`, any. The proof is not made short."""
+    sides = Calculation(left, assumptions), Calculation(right, assumptions)
+    for work in _attempts(*sides, ()) if thorough else _first_attempts(*sides)[1]:
         with suppress(RuleError):
-            return bool(work.concluded())
+            return bool(folded(work).concluded())
     return False
 
 
@@ -99,7 +109,9 @@ def _attempts(
 ) -> Iterator[Calculation]:
     assumptions = left.assumptions
     small, found = _first_attempts(left, right)
-    yield from sorted([*known, *found], key=lambda work: len(folded(work).steps))
+    yield from sorted(
+        [*known, *_by_bayes(left, right), *found], key=lambda work: len(folded(work).steps)
+    )
 
     causal = any(term.actions for side in small for term in terms(side.result))
     acting = partial(contracted, acting=True)
@@ -108,20 +120,69 @@ def _attempts(
         yield from _meetings(
             small, [acting, in_observed_terms, lambda work: contracted(in_observed_terms(work))]
         )
+    named = variables_in(times([left.start, right.start]))
+    preparations: list[Route] = [in_observed_terms] * causal
+    preparations += [by_cases, partial(in_cells, variables=named)] * bool(assumptions.states)
     for sides in (small, (left, right), *by_hypotheses(left, right), *by_hypotheses(*small)):
         for order in orders(assumptions):
-            normal = partial(in_joints, order=order)
-            yield from _meetings(sides, [normal])
-            if assumptions.states:
-                yield from _meetings(sides, [lambda work, normal=normal: normal(by_cases(work))])
-            if causal:
+            yield from _meetings(sides, [partial(in_joints, order=order)])
+            if assumptions.graph and not assumptions.graph.confounded:
                 yield from _meetings(
-                    sides, [lambda work, normal=normal: normal(in_observed_terms(work))]
+                    sides, [in_pruned_tables, partial(in_pruned_tables, cases=True)]
                 )
-        if assumptions.graph and not assumptions.graph.confounded:
-            yield from _meetings(sides, [in_pruned_tables, lambda w: in_pruned_tables(by_cases(w))])
+            yield from _meetings(sides, [partial(_prepared, way, order) for way in preparations])
+    yield from _by_equations(left, right)
     if assumptions.graph and not causal:
         yield from _meetings(small, [acting])
+
+
+def _prepared(way: Route, order: Sequence[str], work: Calculation) -> Calculation:
+    return in_joints(way(work), order)
+
+
+def _by_equations(left: Calculation, right: Calculation) -> Iterator[Calculation]:
+    """Proofs that take the model's equations as they stand, and read no independence into them."""
+    assumptions = left.assumptions
+    bare = replace(assumptions, hypotheses=())
+
+    def normal(line: Expr) -> Calculation:
+        return replace(
+            in_joints(Calculation(line, bare), causal_order(bare)), assumptions=assumptions
+        )
+
+    def onward(work: Calculation) -> Calculation:
+        return work.then(*normal(work.result).lines)
+
+    for equation in instances(assumptions, left.start, right.start):
+        with suppress(LimitError):
+            sides = onward(left), onward(right)
+            complemented = map(without_last_states, (left, right))
+            for used in chain(by_hypotheses(*complemented), by_hypotheses(*sides)):
+                yield from _meetings(used, [onward])
+            plain = Equation(*(normal(side).result for side in equation))
+            if (
+                marked := as_multiple(sides[0].result, sides[1].result, equation, plain)
+            ) is not None:
+                middle = Calculation(old_line(marked), assumptions)
+                for first in _meetings((left, middle), [onward]):
+                    yield from _meetings((first.apply(Rule.HYPOTHESIS, marked), right), [onward])
+
+
+def _by_bayes(left: Calculation, right: Calculation) -> Iterator[Calculation]:
+    """Bayes' rule on each term of one side whose likelihood stands on the other."""
+
+    def turned(work: Calculation, other: Calculation) -> Calculation:
+        likely = dict.fromkeys(terms(other.start)[:MOST_TERMS])
+
+        def turn(term: Term) -> Expr:
+            options = (bayes(term, t.target) for t in likely if t.key[0] <= term.key[1])
+            return next((new for new in options if terms(new)[0] in likely), term)
+
+        return cancelled(rewrite_terms(work, Rule.BAYES, turn))
+
+    for sides in ((turned(left, right), right), (left, turned(right, left))):
+        if (sides[0].lines or sides[1].lines) and (joined := _met(*sides)):
+            yield joined
 
 
 def _meetings(

@@ -10,13 +10,14 @@ from typing import NamedTuple
 from sympy import Expr
 
 from probalg.errors import Undecided
-from probalg.expr.events import Do, Event, Events, Is, Or, variables_of
+from probalg.expr.events import Do, Event, Events, Is, Or, atoms, variables_of
 from probalg.expr.nodes import ONE, Minus, Over, Term, plus, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import bits
 from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
+from probalg.tactics.products import normalized_product
 from probalg.tactics.prove import proof
 from probalg.tactics.rewriting import bayes, quotient, without, work_out_terms
 
@@ -43,7 +44,6 @@ class _Way(Enum):
     PRODUCT = auto()
     QUOTIENT = auto()
     CONDITIONS = auto()
-    INVERSION = auto()
     MIXTURE = auto()
 
 
@@ -60,6 +60,7 @@ class Recipes:
         events = [event for term in (*query, *given) for event in term.events]
         self.assumptions, self.names = assumptions, variables_of(events)
         self.asked = variables_of(event for term in query for event in term.target)
+        self.as_given = {a.variable: a for term in reversed(given) for a in atoms(term.events)}
         self.causal = any(isinstance(event, Do) for event in events)
         self.known: dict[_Masks, _Recipe] = {}
         self.offered: dict[_Masks, int] = {}
@@ -84,14 +85,15 @@ class Recipes:
         return _Masks(*(sum(1 << self.names.index(v) for v in variables_of(p)) for p in parts))
 
     def events(self, mask: int, like: Term | None = None) -> Events:
-        """A value for each variable of the mask: the one that it has in `like`, if any."""
-        values = (
-            by_variable(tuple(e.event if isinstance(e, Do) else e for e in like.events))
+        """A value for each variable of the mask: the one in `like`, or else as it was given."""
+        seen = (
+            (event.event if isinstance(event, Do) else event for event in like.events)
             if like
-            else {}
+            else ()
         )
+        values = self.as_given | by_variable(tuple(seen)) if like else {}
         return tuple(
-            values.get(name := self.names[i]) or self.assumptions.index(name) for i in bits(mask)
+            values.get(v := self.names[i]) or self.assumptions.index(v) for i in bits(mask)
         )
 
     def term(self, masks: _Masks, like: Term | None = None) -> Term:
@@ -103,10 +105,10 @@ class Recipes:
             self.offered[masks] = recipe.cost
             heapq.heappush(self.queue, (recipe.cost, next(self.arrival), masks, recipe))
 
-    def recipe(self, wanted: _Masks) -> _Recipe:
+    def recipe(self, wanted: _Masks) -> _Recipe | None:
         while wanted not in self.known:
             if not self.queue or self.operations > MOST_OPERATIONS:
-                raise Undecided(f"no formula for {self.term(wanted)} was found")
+                return None
             *_, masks, recipe = heapq.heappop(self.queue)
             if masks not in self.known:
                 self.known[masks] = recipe
@@ -142,11 +144,6 @@ class Recipes:
 
     def solve_equations(self, new: _Masks) -> None:
         target, observed, actions = new
-        for other in self.by_events[target | observed, actions]:
-            if not other.target & target:
-                for one, two in ((new, other), (other, new)):
-                    marginal = one._replace(observed=one.observed & ~two.target)
-                    self.combine(marginal, _Way.INVERSION, two, one, _UNUSUAL)
         for i, name in enumerate(self.names):
             if len(self.assumptions.states.get(name, ())) == 2 and not (target | actions) >> i & 1:
                 both = (
@@ -206,17 +203,38 @@ class Recipes:
             if not (work := to_conjunctions(term, self.assumptions)).lines:
                 raise Undecided(f"{term} holds two values of one variable")
             return work_out_terms(work, self.worked)
-        _, way, source = self.recipe(self.masks(term))
-        if way is _Way.LISTED:
+        if (recipe := self.recipe(self.masks(term))) is None:
+            rule, new = None, self.normalized(term)
+        elif recipe.way is _Way.LISTED:
             return work
-        rule, new = self.spelt(term, way, source)
+        else:
+            rule, new = self.spelt(term, recipe.way, recipe.source)
         if rule is not None:
             work = work.apply(rule, Swap(term, new))
         elif solved := proof(term, new, self.assumptions):
             work = solved
         else:
             raise Undecided(f"no derivation of {term} = {new} was found")
-        return work if way is _Way.UNION else work_out_terms(work, self.worked)
+        return work_out_terms(work, self.unless_union)
+
+    def unless_union(self, term: Term) -> Calculation:
+        """A union in a recipe is one of the given terms."""
+        is_union = isinstance(term.target[0], Or)
+        return Calculation(term, self.assumptions) if is_union else self.worked(term)
+
+    def normalized(self, term: Term) -> Expr:
+        known = [self.term(masks, term) for masks in self.known]
+        if (found := normalized_product(term, known, self.assumptions)) is None:
+            raise Undecided(f"no formula for {term} was found")
+        return found
+
+    def from_union(self, term: Term) -> tuple[Rule, Expr]:
+        """By the addition rule if the single events are given too, or else by complements."""
+        singles = [Term([event], term.given) for event in term.target]
+        if len(singles) == 2 and all(self.offered.get(self.masks(t)) == _TERM for t in singles):
+            return Rule.ADDITION, plus([*singles, Minus(Term([Or(term.target)], term.given))])
+        union = Or(tuple(map(self.assumptions.complement, term.target)))
+        return Rule.COMPLEMENT, plus([ONE, Minus(Term([union], term.given))])
 
     def spelt(self, term: Term, way: _Way, source: _Masks) -> tuple[Rule | None, Expr]:
         """The recipe's formula, with its rule if one rule gives it."""
@@ -224,8 +242,7 @@ class Recipes:
         named = tuple(event for event in term.events if event in other.key[0])
         match way:
             case _Way.UNION:
-                union = Or(tuple(map(self.assumptions.complement, term.target)))
-                return Rule.COMPLEMENT, plus([ONE, Minus(Term([union], term.given))])
+                return self.from_union(term)
             case _Way.CONDITIONS:
                 return self.rule(term, other), other
             case _Way.PRODUCT:
@@ -242,7 +259,5 @@ class Recipes:
                     for s in (state, self.assumptions.complement(state))
                 )
                 return None, Over(plus([other, Minus(no)]), plus([yes, Minus(no)]))
-        added = [e for e in without(other.target, term.target) if isinstance(e, Is)]
-        if way is _Way.SUM:
-            return self.summed(term, added)
-        return None, Over(ONE, total(added, Over(other, Term(term.target, (*added, *term.given)))))
+        added = variables_of(without(other.target, term.target))
+        return self.summed(term, list(map(self.assumptions.index, added)))

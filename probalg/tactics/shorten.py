@@ -15,7 +15,7 @@ from probalg.tactics.tables import LONGEST_CHAIN_RULE
 
 # Shortcuts are sought across this many steps, in lines of up to this many terms.
 LONGEST_SHORTCUT = 10
-MOST_TERMS = 40
+MOST_TERMS = 24
 
 
 def folded(work: Calculation) -> Calculation:

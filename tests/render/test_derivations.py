@@ -105,8 +105,8 @@ def test_named_parts_add_up_to_the_answer():
 
 
 def test_a_large_effect_is_told_without_doing_its_parts_in_place():
-    shown = Shown(derived("P(V39 | do(V0))", ladder(40, confounded=True)).work)
-    assert "v1, v2, …" in shown.text()
+    shown = Shown(derived("P(V1, V39 | do(V0))", ladder(40, confounded=True)).work)
+    assert "v2, v3, …" in shown.text()
     assert len(shown.data()["side_calculations"]) > 10
     assert "steps" not in vars(shown.work)
 

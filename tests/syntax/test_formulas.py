@@ -242,3 +242,17 @@ def test_large_formulas_within_the_limits():
     assert str(parse(text := f"sum_{{{indices}}}({chain})")) == text
     assert len(terms(parse(r"\prod_{i=1}^{1000} P(X_i | X_{i-1})"))) == 1000
     assert len(terms(parse(str(parse("sum_A P(A|B) " * 70 + "P(A)"))))) == 71
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("P(either A or B)", "P(A or B)"),
+        ("P(both rain and wind | C)", "P(rain, wind | C)"),
+        ("P(neither A nor B)", "P(~A, ~B)"),
+        ("P(both heads)", 'P("both heads")'),
+        ("P(either or lung)", "P(either or lung)"),
+    ],
+)
+def test_paired_words(typed, meant):
+    assert str(read(read_model(""), [typed]).expressions[0]) == meant

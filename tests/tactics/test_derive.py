@@ -75,6 +75,14 @@ def test_a_long_chain_does_not_nest_deeply():
         ("P(A | B)", "P(A, B)", "", "P(A, B) / sum_{A'}(P(A', B))"),
         ("P(A)", "P(A | B)", "A; B", "P(A | B)"),
         ("P(A)", "P(A | B), P(B | A)", "", "1 / sum_{B}(P(B | A) / P(A | B))"),
+        ("P(A, B)", "P(A), P(B), P(A or B)", "", "P(A) + P(B) - P(A or B)"),
+        ("P(Y)", "P(Y | X, S=1), P(X)", "Y <- X -> S", "sum_{X}(P(Y | X, S=1) * P(X))"),
+        (
+            "P(A | B, C)",
+            "P(A | B), P(A | C), P(A)",
+            "B <- A -> C",
+            "P(A | B) * P(A | C) / (P(A) * sum_{A'}(P(A' | B) * P(A' | C) / P(A')))",
+        ),
         ("P(~A, ~B)", "P(A or B)", "", "1 - P(A or B)"),
         ("P(B)", "P(A), P(A | ~B)", "", "(P(A) - P(A | ~B)) / (P(A | B) - P(A | ~B))"),
     ],
@@ -83,6 +91,11 @@ def test_in_listed_terms(query, using, model, result):
     derivation = derive(query, model, using=using)
     check(derivation, Random(0))
     assert str(derivation.result) == result
+
+
+def test_cannot_where_only_many_states_show_it():
+    with pytest.raises(NotDerivable, match="4 states"):
+        derive("P(A, B | C)", using="P(A), P(A | C), P(B | C), P(C | A, B)")
 
 
 def test_cannot_comes_with_two_distributions():

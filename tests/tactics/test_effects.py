@@ -5,7 +5,7 @@ import pytest
 import probalg
 from probalg import NotDerivable, derive
 from probalg.expr.nodes import terms
-from tests.effects import agrees_with_the_truth, identifiable
+from tests.effects import agrees_with_the_truth
 from tests.worlds import World
 
 EFFECT = "P(Y | do(X))"
@@ -88,10 +88,17 @@ def test_random_graphs_against_another_algorithm_and_the_true_effect():
     assert {agrees_with_the_truth(Random(seed)) for seed in range(60)} == {"derived", "hedge"}
 
 
-def test_a_hundred_variables():
+@pytest.mark.parametrize(
+    ("query", "most_lines"), [("P(X50 | do(X0))", 6), ("P(Z0, X50 | do(X0))", 20)]
+)
+def test_a_hundred_variables(query, most_lines):
     doors = [f"X{i} -> Z{i} -> X{i + 1}; X{i} <-> X{i + 1}" for i in range(50)]
-    model = probalg.Model("; ".join(doors))
-    assert identifiable(model.graph, {"X50"}, {"X0"})
-    derivation = derive("P(X50 | do(X0))", model)
+    derivation = derive(query, "; ".join(doors))
     derivation.verify()
     assert not any(term.actions for term in terms(derivation.result))
+    assert len(derivation.steps) <= most_lines
+
+
+def test_a_hedge_is_no_evidence_if_the_hidden_cause_cannot_vary():
+    with pytest.raises(probalg.Undecided):
+        derive(EFFECT, "latent U; X <- U -> Y; X -> Y; U in {a}")

@@ -41,6 +41,18 @@ def test_short_proofs(left, right, model, rules):
         ("P(A | B) - P(A)", "P(~B) (P(A | B) - P(A | ~B))", ""),
         ("P(A)", "1 / sum_B P(B | A) / P(A | B)", ""),
         ("sum_Z P(Y | X, Z) P(Z)", "sum_W P(Y | X, W) P(W)", "X <- Z -> W -> Y; X -> Y"),
+        ("P(Y | X) - P(Y | ~X)", "(P(M | X) - P(M | ~X)) (P(Y | M) - P(Y | ~M))", "X -> M -> Y"),
+        ("P(Y | X) - P(Y | ~X)", "(P(M | X) - P(M | ~X)) (P(Y | M) - P(Y | ~M))", "X _|_ Y | M"),
+        ("P(A | ~(C=r), ~(C=g), B)", "P(A | C=b)", "A <- C -> B; C in {r, g, b}"),
+        ("P(~A | B)", "P(~A | C)", "P(A | B) = P(A | C)"),
+        ("P(B | A)", "1", "P(A, B) = P(A)"),
+        ("P(A, B)", "0", "P(A or B) = P(A) + P(B)"),
+        ("P(A | B)", "P(A)", "P(A, B) - P(A) P(B) = 0"),
+        (
+            "P(Y | do(X))",
+            "sum_Z P(Y | X, Z) P(Z)",
+            "P(Y | do(X), Z) = P(Y | X, Z); P(Z | do(X)) = P(Z)",
+        ),
         ("sum_A P(A)^2", "P(A=0)^2 + (1 - P(A=0))^2", "A in {0, 1}"),
     ],
 )
@@ -65,6 +77,22 @@ def test_only_the_named_rules_are_used(claim, rules):
     derivation.verify()
     assert len({step.rule for step in derivation.steps} - {Rule.CANCELLATION}) == len(rules)
     assert 1 < len(derivation.steps) <= 4
+
+
+def test_an_equation_used_as_it_stands():
+    rules = ["hypothesis", "complement"]
+    derivation = prove("P(A, ~B)", "P(A) P(~B)", "P(A, B) = P(A) P(B)", rules=rules)
+    derivation.verify()
+    assert [step.rule for step in derivation.steps] == [
+        "complement",
+        "hypothesis",
+        "algebra",
+        "complement",
+    ]
+
+
+def test_a_refutation_says_that_numbers_were_left_out():
+    assert "numbers do not count" in equivalent("P(A or B)", "P(A) + P(B)", "P(A, B) = 0").reason
 
 
 def test_rules_that_do_not_suffice():

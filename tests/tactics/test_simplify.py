@@ -14,6 +14,8 @@ from tests.identities import in_a_graph, without_assumptions
         ("P(A | B) / P(B | A)", "", "P(A) / P(B)"),
         ("P(A, B) / P(A | B)", "", "P(B)"),
         ("P(A) + P(B) - P(A, B)", "", "P(A or B)"),
+        ("P(A) + P(B) - P(A or B)", "", "P(A, B)"),
+        ("(P(A) - P(A, B)) / (1 - P(B))", "", "P(A | ~B)"),
         ("P(A) - P(A, ~B)", "", "P(A, B)"),
         ("P(A, A or B | C, C)", "", "P(A | C)"),
         ("q P(A | B) + q P(~A | B)", "", "q"),
@@ -45,6 +47,13 @@ def test_two_spellings_of_a_term_shrink_alike(make):
         ("P(B, A)", "A -> B; A in {x, y, z}", None, "P(A) * P(B | A)", "2 + 3 = 5"),
         ("P(A, B, C)", "A -> C <- B", "C, A, B", "P(C) * P(A | C) * P(B | C, A)", "1 + 2 + 4 = 7"),
         ("P(A, B | C)", "A <- C -> B", None, "P(A | C) * P(B | C)", "2 + 2 = 4"),
+        (
+            "P(F, G, C=1)",
+            "F _|_ G | C=1",
+            None,
+            "P(C=1) * P(F | C=1) * P(G | C=1)",
+            "1 + 2 + 2 = 5",
+        ),
         ("P(A, B, C)", "B _|_ C", None, "P(B) * P(C) * P(A | B, C)", "1 + 1 + 4 = 6"),
     ],
 )
