@@ -4,7 +4,7 @@ Both sides are taken along the same route until they meet. The routes are tried 
 that reads best, making both sides smaller, to the normal forms, which need no luck.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,27 +12,32 @@ from itertools import chain
 
 from sympy import Expr
 
-from probalg.errors import LimitError, NotDerivable, RuleError, Undecided
-from probalg.expr.nodes import ONE, Over, Term, map_operands, terms, times
+from probalg.errors import LimitError, RuleError
+from probalg.expr.events import variables_of
+from probalg.expr.nodes import Over, Term, Total, terms, times, total
 from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.rules.calculation import Calculation
-from probalg.rules.shape import shape
-from probalg.rules.step import Rule, Step, Swap, applies, map_swaps, old_line, swaps
+from probalg.rules.step import Rule, Swap, old_line
+from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.contraction import contracted
 from probalg.tactics.effects import in_observed_terms
 from probalg.tactics.hypotheses import as_multiple, by_hypotheses, instances
+from probalg.tactics.meeting import Route, meetings, met
 from probalg.tactics.normal_form import (
     by_cases,
     in_cells,
     in_joints,
     in_pruned_tables,
     only_joints,
+    split_joints,
     without_last_states,
 )
 from probalg.tactics.orders import causal_order, orders
-from probalg.tactics.rewriting import bayes, cancelled, rearranged, rewrite_terms
+from probalg.tactics.respelling import respelt
+from probalg.tactics.rewriting import bayes, cancelled, fraction, from_fraction, rewrite_terms
 from probalg.tactics.shorten import MOST_TERMS, ending_at, folded, shortcut, shortened
+from probalg.tactics.sums import push_sums
 
 ALGEBRA = (
     Rule.BLOCKS,
@@ -43,8 +48,6 @@ ALGEBRA = (
     Rule.ALGEBRA,
     Rule.REARRANGEMENT,
 )
-
-Route = Callable[[Calculation], Calculation]
 
 
 def proof(
@@ -75,7 +78,7 @@ def finite_proof(
     if (step := shortcut(left, right, assumptions, allowed)) is not None:
         return ending_at(folded(start.then(step)), right).concluded()
     for work in _attempts(start, Calculation(right, assumptions), known):
-        for spelt in (work, _respelt(work, allowed)):
+        for spelt in (work, respelt(work, allowed)):
             for candidate in (shortened(spelt, allowed), folded(spelt)):
                 if all(step.rule in allowed for step in candidate.steps):
                     with suppress(RuleError):
@@ -98,8 +101,8 @@ def _first_attempts(
     """Both sides made small, and the ways in which they meet at once."""
     small = contracted(left), contracted(right)
     ways = (
-        _meetings(small, [lambda work: work, only_joints]),
-        _meetings((left, right), [only_joints]),
+        meetings(small, [lambda work: work, only_joints]),
+        meetings((left, right), [only_joints]),
     )
     return small, chain(*ways)
 
@@ -112,12 +115,13 @@ def _attempts(
     yield from sorted(
         [*known, *_by_bayes(left, right), *found], key=lambda work: len(folded(work).steps)
     )
+    yield from _by_normalizing(left, right)
 
     causal = any(term.actions for side in small for term in terms(side.result))
     acting = partial(contracted, acting=True)
     if causal:
-        yield from _meetings((left, right), [acting])
-        yield from _meetings(
+        yield from meetings((left, right), [acting])
+        yield from meetings(
             small, [acting, in_observed_terms, lambda work: contracted(in_observed_terms(work))]
         )
     named = variables_in(times([left.start, right.start]))
@@ -125,15 +129,15 @@ def _attempts(
     preparations += [by_cases, partial(in_cells, variables=named)] * bool(assumptions.states)
     for sides in (small, (left, right), *by_hypotheses(left, right), *by_hypotheses(*small)):
         for order in orders(assumptions):
-            yield from _meetings(sides, [partial(in_joints, order=order)])
+            yield from meetings(sides, [partial(in_joints, order=order)])
             if assumptions.graph and not assumptions.graph.confounded:
-                yield from _meetings(
+                yield from meetings(
                     sides, [in_pruned_tables, partial(in_pruned_tables, cases=True)]
                 )
-            yield from _meetings(sides, [partial(_prepared, way, order) for way in preparations])
+            yield from meetings(sides, [partial(_prepared, way, order) for way in preparations])
     yield from _by_equations(left, right)
     if assumptions.graph and not causal:
-        yield from _meetings(small, [acting])
+        yield from meetings(small, [acting])
 
 
 def _prepared(way: Route, order: Sequence[str], work: Calculation) -> Calculation:
@@ -158,14 +162,14 @@ def _by_equations(left: Calculation, right: Calculation) -> Iterator[Calculation
             sides = onward(left), onward(right)
             complemented = map(without_last_states, (left, right))
             for used in chain(by_hypotheses(*complemented), by_hypotheses(*sides)):
-                yield from _meetings(used, [onward])
+                yield from meetings(used, [onward])
             plain = Equation(*(normal(side).result for side in equation))
             if (
                 marked := as_multiple(sides[0].result, sides[1].result, equation, plain)
             ) is not None:
                 middle = Calculation(old_line(marked), assumptions)
-                for first in _meetings((left, middle), [onward]):
-                    yield from _meetings((first.apply(Rule.HYPOTHESIS, marked), right), [onward])
+                for first in meetings((left, middle), [onward]):
+                    yield from meetings((first.apply(Rule.HYPOTHESIS, marked), right), [onward])
 
 
 def _by_bayes(left: Calculation, right: Calculation) -> Iterator[Calculation]:
@@ -181,87 +185,38 @@ def _by_bayes(left: Calculation, right: Calculation) -> Iterator[Calculation]:
         return cancelled(rewrite_terms(work, Rule.BAYES, turn))
 
     for sides in ((turned(left, right), right), (left, turned(right, left))):
-        if (sides[0].lines or sides[1].lines) and (joined := _met(*sides)):
+        if (sides[0].lines or sides[1].lines) and (joined := met(*sides)):
             yield joined
 
 
-def _meetings(
-    sides: tuple[Calculation, Calculation], routes: Iterable[Route]
-) -> Iterator[Calculation]:
-    for route in routes:
-        # A route that is too long, or closed to these sides, leaves the others open.
-        with suppress(LimitError, NotDerivable, Undecided):
-            if joined := _met(route(sides[0]), route(sides[1])):
-                yield joined
-
-
-def _met(left: Calculation, right: Calculation) -> Calculation | None:
-    """The two calculations joined at the first line that they share."""
-    ours, theirs = ([work.start, *(step.expr for step in work.steps)] for work in (left, right))
-    first = {shape(line): j for j, line in reversed(list(enumerate(theirs)))}
-    shared = [(i, first[shape(line)]) for i, line in enumerate(ours) if shape(line) in first]
-    if shared:
-        i, j = min(shared, key=sum)
-        left = rearranged(Calculation(left.start, left.assumptions, left.steps[:i]), theirs[j])
-        right = Calculation(right.start, right.assumptions, right.steps[:j])
-    elif applies(Rule.ALGEBRA, left.result, right.result, left.assumptions):
-        left = left.apply(Rule.ALGEBRA, Swap(left.result, right.result))
-    elif step := shortcut(left.result, right.result, left.assumptions, tuple(Rule)):
-        left = left.then(step)
-    else:
-        return None
-    return left.then(*right.reversed().lines)
-
-
-def _respelt(work: Calculation, allowed: Collection[Rule]) -> Calculation:
-    """The calculation with each forbidden rule proved, where it is used, from more basic ones."""
-    result = Calculation(work.start, work.assumptions)
-    for step in work.steps:
-        changes = list(swaps(step.marked)) if step.rule not in allowed else []
-        parts = [
-            part for s in changes if (part := _from_basics(step, s, work.assumptions, allowed))
-        ]
-        if not changes or len(parts) < len(changes):
-            result = result.then(step)
-            continue
-
-        def build(lines: Iterable[Expr], marked: Expr = step.marked) -> Expr:
-            remaining = iter(lines)
-            return map_swaps(marked, lambda _: next(remaining))
-
-        result = ending_at(result.alongside(build, parts), step.expr)
-    return result
-
-
-def _from_basics(
-    step: Step, swap: Swap, assumptions: Assumptions, allowed: Collection[Rule]
-) -> Calculation | None:
-    old, new = (Calculation(side, assumptions) for side in swap.operands)
-    if step.rule == Rule.TOTAL_PROBABILITY:
-        found = _met(contracted(old), contracted(new))
-        return found and _respelt(found, allowed)
-    if step.rule not in (Rule.CHAIN, Rule.BAYES, Rule.DEFINITION):
-        return None
-    if Rule.DEFINITION in allowed:
-        return _met(only_joints(old), only_joints(new))
-    return _met(_by_chain_rule(old), _by_chain_rule(new))
-
-
-def _by_chain_rule(work: Calculation) -> Calculation:
-    """Only joints, without the definition: P(A | B) = P(A | B) P(B) / P(B) = P(A, B) / P(B)."""
-
-    def each(expr: Expr, change: Callable[[Term, Term], Expr]) -> Expr:
-        if isinstance(expr, Term) and expr.observed:
-            return change(expr, Term(expr.observed, expr.actions))
-        return map_operands(expr, lambda operand: each(operand, change))
-
-    line = work.result
-    if not any(term.observed for term in terms(line)):
-        return work
-    work = work.apply(Rule.CANCELLATION, each(line, lambda t, b: times([t, Swap(ONE, Over(b, b))])))
-
-    def joint(term: Term, weight: Term) -> Expr:
-        whole = Term(dict.fromkeys(term.target + weight.target), weight.given)
-        return Over(Swap(times([term, weight]), whole), weight)
-
-    return cancelled(work.apply(Rule.CHAIN, each(line, joint)))
+def _by_normalizing(left: Calculation, right: Calculation) -> Iterator[Calculation]:
+    """P(t | c) = x / Σ_t x, by showing that the joint is x times a constant."""
+    term, assumptions, (above, below) = left.start, left.assumptions, fraction(right.start)
+    if not isinstance(term, Term) or not term.observed:
+        return
+    asked = set(variables_of(term.target))
+    mass = next(
+        (f for f in below if isinstance(f, Total) and set(variables_of(f.indices)) == asked), None
+    )
+    if mass is None or not is_plain(term.events, assumptions):
+        return
+    parts = []
+    numerator = from_fraction(above, [factor for factor in below if factor is not mass])
+    for target, product in ((term.target, numerator), (mass.indices, mass.body)):
+        joint = Term(target + term.observed, term.actions)
+        ratio = Calculation(Over(joint, product), assumptions)
+        constant = split_joints(ratio, causal_order(assumptions)).result
+        whole = from_fraction(*fraction(times([product, constant])))
+        if asked & set(variables_in(constant)) or not (
+            part := finite_proof(joint, whole, assumptions)
+        ):
+            return
+        parts.append(part)
+    top, evidence = parts[0].start, Term(term.observed, term.actions)
+    work = left.apply(Rule.DEFINITION, Swap(term, Over(top, evidence)))
+    work = work.apply(
+        Rule.MARGINALIZATION, Over(top, Swap(evidence, total(mass.indices, parts[1].start)))
+    )
+    work = work.alongside(lambda lines: Over(lines[0], total(mass.indices, lines[1])), parts)
+    if joined := met(cancelled(push_sums(work)), right):
+        yield joined

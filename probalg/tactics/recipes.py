@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sympy import Expr
 
 from probalg.errors import Undecided
-from probalg.expr.events import Do, Event, Events, Is, Or, atoms, variables_of
+from probalg.expr.events import Do, Event, Events, Is, Not, Or, Style, atoms, variables_of
 from probalg.expr.nodes import ONE, Minus, Over, Term, plus, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import bits
@@ -231,7 +231,15 @@ class Recipes:
     def from_union(self, term: Term) -> tuple[Rule, Expr]:
         """By the addition rule if the single events are given too, or else by complements."""
         singles = [Term([event], term.given) for event in term.target]
-        if len(singles) == 2 and all(self.offered.get(self.masks(t)) == _TERM for t in singles):
+        is_negated = all(
+            isinstance(e, Not) or (isinstance(e, Is) and e.style is Style.FALSE)
+            for e in term.target
+        )
+        if (
+            len(singles) == 2
+            and not is_negated
+            and all(self.offered.get(self.masks(t)) == _TERM for t in singles)
+        ):
             return Rule.ADDITION, plus([*singles, Minus(Term([Or(term.target)], term.given))])
         union = Or(tuple(map(self.assumptions.complement, term.target)))
         return Rule.COMPLEMENT, plus([ONE, Minus(Term([union], term.given))])
