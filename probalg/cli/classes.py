@@ -48,9 +48,8 @@ def grade(
     if an answer is left for a person to mark.
 
     \b
-    Examples:
-      probalg grade docs/examples/course.toml docs/examples/answers.csv
-      probalg grade docs/examples/course.toml docs/examples/answers.csv -o grades.xlsx --skip q2
+    Example:
+      probalg grade docs/examples/course.toml docs/examples/answers.csv -o grades.xlsx --skip q6
     """
     from probalg.grading.assignments.assignment import Assignment
     from probalg.grading.classes.gradebook import check_outputs, grade_class

@@ -122,7 +122,10 @@ class Grade(Printable):
     @cached_property
     def feedback(self) -> str:
         """Plain text, which may quote the student: escape it wherever markup is read."""
-        parts = [f"{_LEADS[self.status]} {plain(self._note.words)}".strip()]
+        words = self._note.words
+        # An error's caret stands on a line of its own, under the text that it points at.
+        lines = words.split("\n") if isinstance(words, str) else [words]
+        parts = [f"{_LEADS[self.status]} {plain(lines[0])}".strip(), *map(plain, lines[1:])]
         if self.counterexample:
             parts.append(f"\n{self.counterexample.text()}\n")
         parts += [f"{label} {echo.text}" for label, echo in self._echoes]

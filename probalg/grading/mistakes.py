@@ -58,6 +58,8 @@ class Mistake(StrEnum):
     MISSING_EDGE = "missing-edge"
     EXTRA_EDGE = "extra-edge"
     REVERSED_EDGE = "reversed-edge"
+    EXTRA_ARROWHEAD = "extra-arrowhead"
+    MISSING_ARROWHEAD = "missing-arrowhead"
     COUNTED_ENTRIES = "counted-entries"
     FULL_JOINT = "full-joint"
     # Working.

@@ -34,6 +34,17 @@ KINDS = {
     "back-door-set": ("sets", "BackDoorQuestion"),
     "graph": ("graphs", "GraphQuestion"),
     "equivalent-graph": ("graphs", "EquivalentGraphQuestion"),
+    "front-door-set": ("sets", "FrontDoorQuestion"),
+    "identity": ("claims", "IdentityQuestion"),
+    "compatible": ("claims", "CompatibilityQuestion"),
+    "i-map": ("claims", "IMapQuestion"),
+    "markov-equivalent": ("claims", "EquivalenceQuestion"),
+    "cpdag": ("structures", "CpdagQuestion"),
+    "orientation": ("structures", "OrientationQuestion"),
+    "skeleton": ("structures", "SkeletonQuestion"),
+    "v-structures": ("structures", "ColliderQuestion"),
+    "class-size": ("structures", "ClassSizeQuestion"),
+    "elimination": ("factors", "EliminationQuestion"),
     "proof": ("proofs", "ProofQuestion"),
 }
 
@@ -86,7 +97,7 @@ class Question(Printable):
         }
         options |= {"decimals": decimals, "digits": digits, "rules": rules, "leaps": leaps}
         self._ask, self._credit = ask, checked_credit(credit or {})
-        self._kind = _made(ask, query, assumptions_of(model), options)
+        self._kind = _made(ask, query, model, options)
         if may_be_impossible and not self._kind.impossible:
             raise ModelError(f'a question with ask="{ask}" always has an answer')
         if self._kind.refusal and not may_be_impossible:
@@ -104,12 +115,18 @@ class Question(Printable):
     @property
     def prompt(self) -> str:
         """The task, with the allowed terms and the form of the answer, but not the model."""
-        return plain(self._task)
+        return plain(self.task)
 
     @property
-    def _task(self) -> Text:
+    def task(self) -> Text:
+        """The prompt, with its mathematics still to be set."""
+        return self._kind.task, self.offer
+
+    @property
+    def offer(self) -> str:
+        """The prompt's last sentence, if the question may be impossible."""
         offer = f' If that is not possible, answer "{self._kind.impossible}".'
-        return self._kind.task, offer * self._kind.refusal_is_offered
+        return offer * self._kind.refusal_is_offered
 
     @property
     def solution(self) -> Printable:
@@ -118,10 +135,10 @@ class Question(Printable):
     @property
     def answer(self) -> str:
         """The text of an answer that grades as correct."""
-        return self._answer.text
+        return self.model_answer.text
 
     @property
-    def _answer(self) -> Echo:
+    def model_answer(self) -> Echo:
         kind = self._kind
         return Echo(kind.impossible, kind.impossible) if kind.refusal else kind.model_answer
 
@@ -148,7 +165,7 @@ class Question(Printable):
         except Exception as error:
             # A fault of probalg must neither cost a student marks nor stop the rest of the class.
             mark = Mark(Status.UNDECIDED, Note(f"probalg failed on it ({type(error).__name__})."))
-        shown = self._answer if reveal and mark.status is not Status.CORRECT else None
+        shown = self.model_answer if reveal and mark.status is not Status.CORRECT else None
         return Grade(mark, echo, self._credit, shown)
 
     def require(self, answer: object) -> None:
@@ -173,7 +190,7 @@ class Question(Printable):
 
     def blocks(self, style: Style) -> Sequence[Block]:
         """The prompt."""
-        return [Paragraph(self._task)]
+        return [Paragraph(self.task)]
 
     def data(self) -> Mapping[str, Any]:
         return {"ask": self.ask, "prompt": self.prompt}
@@ -185,9 +202,7 @@ class Question(Printable):
         return f"<Question {self.prompt}>"
 
 
-def _made(
-    ask: str, query: ExprLike, assumptions: Assumptions, options: Mapping[str, object]
-) -> Kind[Any]:
+def _made(ask: str, query: ExprLike, model: ModelLike, options: Mapping[str, object]) -> Kind[Any]:
     if ask not in tuple(KINDS):
         raise ModelError(f"`ask` is one of {', '.join(KINDS)}, not {ask!r}")
     module, name = KINDS[ask]
@@ -196,5 +211,5 @@ def _made(
     for option in given:
         if option not in signature(kind).parameters:
             raise ModelError(f'a question with ask="{ask}" takes no `{option}`')
-    made: Kind[Any] = kind(query, assumptions, **given)
+    made: Kind[Any] = kind(query, assumptions_of(model, indexed=kind.indexed), **given)
     return made

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sympy import Expr
 
+from probalg import formats
 from probalg.expr.events import Is, Style
 from probalg.expr.nodes import Term
 from probalg.expr.quantities import Computed
@@ -13,11 +14,14 @@ from probalg.grading.assignments.assignment import Item
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.definitions import sources
 from probalg.model.facts import is_value, table_facts
+from probalg.model.graph import Graph
+from probalg.model.patterns import Pattern
 from probalg.render import Style as Looks
 from probalg.render.document import Block, Formula, Name, Paragraph, Table, Text, joined, listed
 from probalg.render.graphs.words import drawn_or_listed
 from probalg.render.readings import sample_space
 from probalg.syntax import read
+from probalg.syntax.graphs import read_pattern
 
 # Fewer numbers read better in a sentence.
 FEWEST_IN_A_TABLE = 4
@@ -29,6 +33,11 @@ def given_blocks(item: Item) -> list[Block]:
     """Nothing is cut short, since the answer may depend on any of it."""
     if (model := item.shown) is None:
         return []
+    if item.task == "orient":
+        return _partly_directed(read_pattern(item.query))
+    if model.template:
+        text = "; ".join(formats.to_text(model, "probalg").splitlines())
+        return [Paragraph(f"{text}.", lead="Given:")]
     facts = list(model.facts) if item.task in _NUMERIC else []
     if item.task == "number":
         facts += table_facts(model, _needed(item, model))
@@ -37,6 +46,13 @@ def given_blocks(item: Item) -> list[Block]:
     said += [*loose, *["no outcome has probability 0"] * model.positive]
     graph = drawn_or_listed(model.graph, Looks("full")) if model.graph else []
     return [*graph, *[Paragraph((joined(said, "; "), "."), lead="Given:")] * bool(said), *tables]
+
+
+def _partly_directed(pattern: Pattern) -> list[Block]:
+    """The layout follows only the given arrows, and so hints at no other direction."""
+    order = Graph(pattern.nodes, pattern.directed).position
+    lines = [(a, b) if order[a] < order[b] else (b, a) for a, b in pattern.undirected]
+    return drawn_or_listed(Graph(pattern.nodes, [*pattern.directed, *lines]), Looks("full"), lines)
 
 
 def _needed(item: Item, model: Assumptions) -> Sequence[str]:

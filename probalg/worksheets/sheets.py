@@ -1,6 +1,7 @@
 """The question sheet and the solution sheet."""
 
 import os
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ _MACRO = r"""% \sheetquestion{number}{title}{points}
   \subsection*{\raggedright\boldmath #1.\ #2\hfill{\normalfont\normalsize\mbox{(#3)}}}}"""
 _PACKAGES = r"% Needs \usepackage{amsmath,amssymb,tikz}."
 _SOURCE_WIDTH = 100
+# TeX can break a line after a relation without being told.
+_NEEDLESS_BREAK = re.compile(r"\\allowbreak(?= +(=|\\(mid|perp|in|rightarrow|leftarrow)\b))")
 _END_IN_THE_ANSWER = "formula", "proportional", "proof"
 
 
@@ -143,7 +146,7 @@ def _wrapped(source: str) -> str:
         line
         if line.startswith(" ")
         else textwrap.fill(line, _SOURCE_WIDTH, break_long_words=False, break_on_hyphens=False)
-        for line in source.split("\n")
+        for line in _NEEDLESS_BREAK.sub("", source).split("\n")
     )
 
 

@@ -64,3 +64,41 @@ def bif(random, graph):
             lines.append(f"  ({', '.join(row)}) {cells};" if row else f"  table {cells};")
         lines.append("}")
     return "\n".join(lines) + "\n"
+
+
+def class_answers(random, count):
+    """Distinct pairs of a query and an answer in the alarm network. A third have a slip."""
+    tables = {"B": "", "E": "", "A": "B, E", "J": "A", "M": "A"}
+    queries = [("B", "J"), ("B", "JM"), ("E", "M"), ("E", "JM"), ("A", "JM")]
+
+    def marginal(kept, slip=None):
+        factors = {v: f"P({v} | {given})" if given else f"P({v})" for v, given in tables.items()}
+        factors |= slip or {}
+        summed = random.sample([v for v in tables if v not in kept], 5 - len(kept))
+        product = " ".join(random.sample(list(factors.values()), 5))
+        return f"sum_{{{', '.join(summed)}}}({product})"
+
+    pairs = {}
+    while len(pairs) < count:
+        target, seen = random.choice(queries)
+        above, below = marginal(target + seen), marginal(seen)
+        if len(pairs) % 3 == 0:
+            slips = [{"A": "P(A | B)"}, {"A": "P(B | A, E)"}, {"E": ""}, {"A": "P(A)"}, None]
+            slip = random.choice(slips)
+            above, below = marginal(target + seen, slip), below if slip else marginal("")
+        pairs[f"P({target} | {', '.join(seen)})", f"{above} / {below}"] = None
+    return list(pairs)
+
+
+def class_files(folder, model, pairs):
+    """An assignment, and a long file with a row for each pair."""
+    ids = {query: f"q{i}" for i, query in enumerate(dict(pairs), 1)}
+    keys = f'[[question]]\nmodel = "{model}"\nusing = "tables"\n'
+    questions = "".join(f'{keys}derive = "{query}"\n' for query in ids)
+    (folder / "assignment.toml").write_text(f"format = 1\n{questions}", encoding="utf-8")
+    done, rows = dict.fromkeys(ids, 0), ["id,question,answer"]
+    for query, answer in pairs:
+        done[query] += 1
+        rows.append(f's{done[query]},{ids[query]},"{answer}"')
+    (folder / "answers.csv").write_text("\n".join(rows), encoding="utf-8")
+    return folder / "assignment.toml", folder / "answers.csv"

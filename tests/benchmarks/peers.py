@@ -227,7 +227,26 @@ def cold(*_):
     row("a cold `probalg derive`", "importing pgmpy", *timed)
 
 
-JOBS = {job.__name__: job for job in (equivalent, sums, effects, separation, networks, cold)}
+def classes(random, _):
+    """By the clock, with feedback and files; the bare loop is on one core."""
+    model = "B -> A <- E; A -> J; A -> M"
+    pairs = inputs.class_answers(random, 10_000)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = inputs.class_files(Path(scratch), model, pairs)
+        began = time.perf_counter()
+        for pair in pairs:
+            probalg.equivalent(*pair, model)
+        bare = time.perf_counter() - began
+        for jobs in (1, 2):
+            began = time.perf_counter()
+            command_seconds("-m", "probalg", "grade", *files, "--jobs", str(jobs))
+            job = f"`probalg grade --jobs {jobs}`, 10,000 answers"
+            row(job, "bare `equivalent`", [time.perf_counter() - began], [bare])
+
+
+JOBS = {
+    job.__name__: job for job in (equivalent, sums, effects, separation, networks, cold, classes)
+}
 
 
 def main():

@@ -122,7 +122,7 @@ class Reader:
 
     def assignment(self, text: str) -> Assignment:
         try:
-            document = tomllib.loads(text.removeprefix("\ufeff"))
+            document = tomllib.loads(text.removeprefix("\ufeff").replace("\xa0", " "))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             hint = f"; {_QUOTES}" * bool(re.search(r"\\|hex|scape", str(error)))
             raise AssignmentError(self.source, (f"it is not TOML: {error}{hint}",)) from None
@@ -148,7 +148,7 @@ class Reader:
         items = [self.item(i, table) for i, table in enumerate(tables[:MOST_QUESTIONS], 1)]
         if self.problems:
             raise AssignmentError(self.source, tuple(self.problems))
-        titles = top.get("title", "Assignment"), top.get("subtitle", "")
+        titles = top.get("title") or "Assignment", top.get("subtitle", "")
         found = tuple(filter(None, items))
         return Assignment(*titles, instructions, found, top.get("style", {}), tuple(self.files))
 
@@ -157,7 +157,7 @@ class Reader:
             case str() if re.fullmatch(r"[\w /\\.-]+\.[A-Za-z]\w*", source):
                 raise ModelError(f"to read a file, write {{ file = '{source}' }}")
             case str():
-                return assumptions_of(source)
+                return assumptions_of(source, indexed=True)
             case {"file": str(name), **rest} if not rest:
                 self.files.append(self.folder / name.replace("\\", "/"))
                 return formats.load(self.files[-1])
@@ -167,9 +167,9 @@ class Reader:
         """The model of that name, or else with that text."""
         if source in self.models:
             return self.models[source]
-        if re.fullmatch(r"\w+([ .-]\w+)*", source) and not source.startswith("uniform "):
-            raise ModelError(f"[models] has no `{source}`{_hint(source, self.models)}")
-        return assumptions_of(source)
+        if re.fullmatch(r"\w+([ .-]\w+)*[.,]?", source) and not source.startswith("uniform "):
+            raise ModelError(f"[models] has no `{source}`{_hint(source.lower(), self.models)}")
+        return assumptions_of(source, indexed=True)
 
     def wording(
         self, place: str, keys: Mapping[str, Any], key: str, model: Assumptions
@@ -211,7 +211,7 @@ class Reader:
         if not TASKS[asked[0]].keys.startswith("model"):
             model = question.shown_model()
         # The model of a `graph` question may be its answer.
-        is_shown = keys.get("show_model", asked[0] not in ("graph", "orient"))
+        is_shown = keys.get("show_model", asked[0] != "graph")
         own = joined(prompt, " "), _conditions(asked[0], keys, question)
         return Item(
             *(id, asked[0], keys[asked[0]], question),
@@ -243,7 +243,7 @@ class Reader:
                 options["order"] = order = read(model, names=listed(query)).names
                 query = f"P({', '.join(map(name_text, order))})"
             elif task.ask in ("formula", "proportional", "number", "parameters", "elimination"):
-                read(model, [query], numeric=True)
+                read(model, [query], numeric=True, indexed=True)
         self.check_options(place, options, model)
         if len(self.problems) > before:
             return None
@@ -262,7 +262,7 @@ class Reader:
             with self.at(place, "using"):
                 read_with_allowed(model, "1", options["using"])
         with self.at(place, "order"):
-            read(model, names=listed(options.get("order")))
+            read(model, names=listed(options.get("order")), indexed=True)
         with self.at(place, "rules"):
             rules_named(options.get("rules"))
 

@@ -64,12 +64,12 @@ def _path(text: str, model: Assumptions) -> Math:
 
 
 def _statement(text: str, model: Assumptions) -> Math:
-    return read(model, statements=[text], numeric=True).statements[0]
+    return read(model, statements=[text], numeric=True, indexed=True).statements[0]
 
 
 def _relation(text: str, model: Assumptions) -> Math:
     sides, signs = read_relation(text)
-    first, *rest = read(model, sides, numeric=True).expressions
+    first, *rest = read(model, sides, numeric=True, indexed=True).expressions
     parts: list[Math | str] = [first]
     for sign, side in zip(signs, rest, strict=True):
         parts += sign, side

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -39,8 +40,10 @@ _ABOUT_AN_ANSWER = re.compile(
     r"(?i).*\[(score|feedback)\]|\S+[ _-]\(?(score|points|feedback|grade|marks?|comments?)\)?"
 )
 _CANVAS = re.compile(r"(\d{3,}): ?(.*)")
-_NUMBERED = re.compile(r"(?i)(q|question|response|answer|problem)[\s._#-]*\d+\b.*")
+_NUMBERED = re.compile(r"(?i)(q|question|response|answer|problem)[\s._#-]*\d+\b.*|\d+[.):] .*")
 _LEADING = re.compile(r"(.{1,40}?)(?:[:)]|\.(?!\d)| [-–—(])")
+# A bare number in brackets is more often a question's points than its id.
+_BRACKETED = r"\[([^\W\d][\w.-]*)\]"
 _MOODLE_GRADE = re.compile(r"Q\. \d+ ?/[\d.,]+")
 # A shorter wording could be part of another question's header by chance.
 _SHORTEST_WORDING = 20
@@ -111,14 +114,14 @@ class Matcher:
         """Those that a header may stand for: by an id if it has one, and else by their words."""
         text = canvas[2] if (canvas := _CANVAS.fullmatch(label)) else label
         leading = _LEADING.match(text)
-        labels = [label, text, *([leading[1]] if leading else ()), *re.findall(r"\[(\S+?)\]", text)]
+        labels = [label, text, *([leading[1]] if leading else ()), *re.findall(_BRACKETED, text)]
         by_id = [self.ids[key] for key in map(id_key, labels) if key in self.ids]
-        gist = _gist(text)
+        gist, rest = _gist(text), _gist(text[leading.end() :]) if leading else ""
         by_words = [
             id
             for id, wordings in self.wordings.items()
             if any(w == gist or (len(w) >= _SHORTEST_WORDING and w in gist) for w in wordings)
-            or gist == self.titles[id]
+            or self.titles[id] in (gist, rest or None)
         ] * bool(gist)
         # A quiz may number its questions in another order.
         if by_id and by_words and by_id[0] not in by_words:
@@ -151,6 +154,9 @@ class Matcher:
         for id, name in () if is_long else self.named.items():
             if id not in self.skipped:
                 found.answers[id] = _take(name, left)
+            else:
+                with suppress(AnswersError):
+                    _take(name, left)
         for i, header in list(left.items()):
             role = roles[i]
             if role in (Role.ID, Role.NAME) and self.student:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import Any
 
+from sympy import Expr
+
 from probalg.grading.assignments.assignment import Item, points_text
 from probalg.grading.classes.marking import BLANK
 from probalg.grading.classes.results import Answer, Results
 from probalg.grading.grades import Status
 from probalg.render import Printable, Style
-from probalg.render.document import Block, Heading, Items, Paragraph, Table, Text
+from probalg.render.document import Block, Equations, Heading, Items, Line, Paragraph, Table, Text
 
 # The feedback file has whatever is cut off here.
 MOST_LISTED, MOST_MISTAKES, MOST_NAMES, LONGEST_QUOTE = 200, 6, 8, 160
@@ -104,8 +106,11 @@ class ClassReport(Printable):
     def _question(self, item: Item) -> Iterator[Block]:
         yield Heading((f"Question {item.id}", (": ", item.title) if item.title else ""), 2)
         yield Paragraph(item.prompt)
-        if item.task != "prove":
-            yield Paragraph(item.question.model_answer.shown, lead="A right answer:")
+        right = item.question.model_answer.shown
+        if item.question.ask in ("formula", "proportional") and isinstance(right, Expr):
+            yield from (Paragraph("", "A right answer:"), Equations((Line(None, right, sign=""),)))
+        elif item.task != "prove":
+            yield Paragraph(right, lead="A right answer:")
         mistakes = self._mistakes(item)
         entries = []
         for name, answers in list(mistakes.items())[:MOST_MISTAKES]:
@@ -162,7 +167,8 @@ def _cause(feedback: str) -> str:
     """The feedback's first line, without the verdict that it starts with or what it points to."""
     line = feedback.partition("\n")[0][: 3 * LONGEST_QUOTE]
     line = line.partition("answer: ")[2] or line.partition("marked: ")[2] or line
-    line = line.removeprefix("Wrong. ").replace(" in this distribution:", "")
+    line = line.removeprefix("Wrong. ").removeprefix("Not in the form asked for. ")
+    line = line.replace(" in this distribution:", "")
     return line[:1].upper() + line[1:].rstrip(".:") + "." * (line[-1:] != "?")
 
 

@@ -4,15 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from probalg.grading.classes.cells import Cell, read_cell, unmarked
 from probalg.grading.classes.columns import Matcher, Role, names_column
 from probalg.grading.classes.tables import AnswersError, Row, read_table
+from probalg.render.notation import printable
 
-_SUMMARY = re.compile(r"(?i)(overall |group )?average|points possible|totals?")
+_SUMMARY = re.compile(r"(?i)(overall |group )?average|points possible|totals?|```")
 
 
 class Attempt(NamedTuple):
@@ -68,11 +69,18 @@ class Responses:
                 )
             elif _SUMMARY.fullmatch(row.cells[0]) and not any(self._identity(row)[1:]):
                 self.notes.append(f'Row {row.number}, "{row.cells[0]}", is no student.')
+            elif self._is_void(row):
+                self.notes.append(f"Row {row.number} has neither a student nor an answer.")
             else:
                 yield row
 
+    def _is_void(self, row: Row) -> bool:
+        columns = self.columns
+        places = *columns.identity, *columns.answers.values(), *columns.roles[Role.ANSWER]
+        return not any(_at(row, i) for i in places)
+
     def _identity(self, row: Row) -> tuple[str, ...]:
-        return tuple(" ".join(_at(row, i).split()) for i in self.columns.identity)
+        return tuple(_label(_at(row, i)) for i in self.columns.identity)
 
     def _add(self, row: Row, usual: int) -> None:
         counts = (_at(row, i) for i in self.columns.roles[Role.ATTEMPT])
@@ -145,6 +153,12 @@ class Responses:
                 f"--skip {missing[0]}"
             )
         self.notes += [f"No row answers question {id}." for id in missing]
+
+
+@lru_cache(maxsize=1024)
+def _label(cell: str) -> str:
+    """A name or an id. A program that took an id for a number has put `.0` after it."""
+    return re.sub(r"^(\d+)\.0$", r"\1", " ".join(printable(unmarked(cell)).split()))
 
 
 def _is_word(cell: str) -> bool:

@@ -49,6 +49,8 @@ def read_table(file: Path, likeness: Callable[[Sequence[str]], int]) -> Table:
 
     try:
         content = _content(file)
+    except UnicodeError:
+        raise AnswersError(f"cannot read {file}: it is neither text nor an .xlsx file") from None
     except (OSError, ValueError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or error
         raise AnswersError(f"cannot read {file}: {cause}") from None
@@ -89,7 +91,11 @@ def _content(file: Path) -> str | dict[str, list[Row]]:
                     data = archive.read(name)
                 case _:
                     return _sheets(data)
-    return decoded(data) if data else ""
+    try:
+        return decoded(data)
+    except ValueError:
+        # One student's control characters can make the whole file look binary.
+        return data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _check_size(size: int) -> None:

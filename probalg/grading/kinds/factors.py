@@ -19,10 +19,9 @@ from probalg.syntax import read
 Scopes = tuple[tuple[str, ...], ...]
 
 # A set in braces, or a factor such as f_1(A, B).
-_SCOPE = re.compile(
-    r"\\?\{([^{}]*(?:\{[^{}]*\}[^{}]*)*?)\\?\}|(?:\\?\w+(?:\{\w+\})?)?\(([^()]*)\)|∅|\\emptyset"
-)
-_BETWEEN = re.compile(r"(?:[\s,;.$]|and|then|\\left|\\right)*")
+_SCOPE = re.compile(r"\{([^{}]*)\}|(?:\\?\b\w+)?\(([^()]*)\)|∅|\\emptyset")
+_MARKUP = re.compile(r"\\left|\\right|\\(?=[{}])|_\{(\w+)\}")
+_BETWEEN = re.compile(r"(?:[\s,;.$]|and|then)*")
 
 
 class EliminationQuestion(Kind[Scopes]):
@@ -43,6 +42,7 @@ class EliminationQuestion(Kind[Scopes]):
         self.model_answer = _echo(tuple(factor.scope for factor in self.factors))
 
     def read(self, text: str) -> tuple[Scopes, Echo]:
+        text = _MARKUP.sub(lambda markup: f"_{markup[1]}" if markup[1] else "", text)
         if not (found := list(_SCOPE.finditer(text))):
             raise ParseError("give each factor's variables in braces, as in {U, V}; {V}")
         if not _BETWEEN.fullmatch(_SCOPE.sub("", text)):

@@ -1,13 +1,13 @@
 """Questions whose answer is a graph."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from probalg.api.arguments import listed
 from probalg.api.derivations import Factorization
 from probalg.api.expressions import ExprLike
 from probalg.api.graphs.solutions import respelled
-from probalg.api.models import assumptions_of, graph_of
+from probalg.api.models import ModelLike, assumptions_of, graph_of
 from probalg.errors import ModelError, NotDerivable, ParseError
 from probalg.expr.events import Is
 from probalg.expr.names import name_text
@@ -26,13 +26,28 @@ from probalg.rules.calculation import Calculation
 from probalg.syntax import read, read_model
 
 _HOW = " Write its arrows as in A -> B <- C; B -> D."
+_SIGNS = {"->": "→", "<-": "←", "--": "—"}
 
 
-def _echo(graph: Graph) -> Echo:
-    alone = [node for i, node in enumerate(graph.nodes) if not graph.adjacent(i)]
-    parts = [*graph.edges, *((node,) for node in alone)]
-    text = "; ".join(" -> ".join(map(name_text, part)) for part in parts)
-    return Echo(text, joined((path(part, "→" * (len(part) - 1)) for part in parts), "; "))
+def chains_echo(chains: Iterable[Sequence[str]]) -> Echo:
+    """Each chain is names with signs between them, as in ("A", "->", "B")."""
+    texts, shown = [], []
+    for chain in chains:
+        texts.append(" ".join(part if i % 2 else name_text(part) for i, part in enumerate(chain)))
+        shown.append(path(chain[::2], map(_SIGNS.__getitem__, chain[1::2])))
+    return Echo("; ".join(texts), joined(shown, "; "))
+
+
+def graph_echo(graph: Graph) -> Echo:
+    alone = [(node,) for i, node in enumerate(graph.nodes) if not graph.adjacent(i)]
+    return chains_echo([*((a, "->", b) for a, b in graph.edges), *alone])
+
+
+def asked_graph(query: ModelLike, assumptions: Assumptions) -> Assumptions:
+    """The query of a question that is about one graph and nothing else."""
+    if assumptions.variables:
+        raise ModelError("here the query is the graph itself, and there is no other model")
+    return assumptions_of(query)
 
 
 class GraphAnswer(Kind[Graph]):
@@ -48,7 +63,7 @@ class GraphAnswer(Kind[Graph]):
                 raise ParseError("expected a graph of plain arrows, such as A -> B <- C; B -> D")
             drawn = respelled(model.graph, Assumptions(self.nodes, drawn))
         graph = Graph(self.nodes, drawn.edges)
-        return graph, _echo(graph)
+        return graph, graph_echo(graph)
 
 
 class GraphQuestion(GraphAnswer):
@@ -76,7 +91,7 @@ class GraphQuestion(GraphAnswer):
         else:
             self.task = "Draw the Bayesian network whose tables are ", self.query, ".", _HOW
         self.graph = imaps.graph_of(self.product)
-        self.nodes, self.model_answer = self.graph.nodes, _echo(self.graph)
+        self.nodes, self.model_answer = self.graph.nodes, graph_echo(self.graph)
         self.solution = Stated((self.model_answer.shown, "."), (Picture(self.graph), *working))
 
     def mark(self, answer: Graph) -> Mark:
@@ -126,14 +141,12 @@ class EquivalentGraphQuestion(GraphAnswer):
     impossible = "no such graph"
 
     def __init__(self, query: str, assumptions: Assumptions) -> None:
-        if assumptions.variables:
-            raise ModelError("here the query is the graph itself, and there is no other model")
-        self.assumptions = assumptions_of(query)
+        self.assumptions = asked_graph(query, assumptions)
         self.graph = graph = graph_of(self.assumptions)
         self.nodes = graph.nodes
-        self.task = "Give another graph that is Markov equivalent to ", _echo(graph).shown, "."
+        self.task = "Give another graph that is Markov equivalent to ", graph_echo(graph).shown, "."
         if other := next(islice(equivalence.markov_class(graph), 1, None), None):
-            self.model_answer = _echo(other)
+            self.model_answer = graph_echo(other)
             words = self.model_answer.shown, " has the same skeleton and the same v-structures."
             self.solution = Stated(words, (Picture(other),))
         else:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Collection
 from dataclasses import replace
 
-from probalg.api.adjustment import back_door_sets
+from probalg.api.adjustment import back_door_sets, front_door_sets
 from probalg.api.expressions import ExprLike
 from probalg.api.graphs.markov import markov_blanket, separating_set
 from probalg.api.graphs.solutions import graph_alone
@@ -18,7 +18,7 @@ from probalg.grading.grades import CORRECT, Echo, Mark, wrong, wrong_form
 from probalg.grading.kinds.base import Kind
 from probalg.grading.mistakes import Mistake
 from probalg.model import markov
-from probalg.model.adjustment import BackDoor, Fault
+from probalg.model.adjustment import BackDoor, Criterion, Fault, FrontDoor
 from probalg.model.assumptions import Assumptions
 from probalg.model.trails import open_trail
 from probalg.render.adjustment import flaw_text
@@ -36,6 +36,9 @@ _FAULTS = {
     Fault.DESCENDANT: Mistake.DESCENDANT_OF_ACTION,
     Fault.LEAVES_OPEN: Mistake.OPEN_PATH,
     Fault.OPENS: Mistake.OPENED_COLLIDER,
+    Fault.BYPASSED: Mistake.MISSING_VARIABLE,
+    Fault.CONFOUNDED_WITH_ACTION: Mistake.OPEN_PATH,
+    Fault.CONFOUNDED_WITH_OUTCOME: Mistake.OPEN_PATH,
 }
 
 
@@ -162,24 +165,31 @@ class SeparatorQuestion(SetQuestion):
 
 class BackDoorQuestion(SetQuestion):
     impossible = "no such set"
+    door: type[Criterion] = BackDoor
+    sets = staticmethod(back_door_sets)
 
     def __init__(
         self, query: ExprLike, assumptions: Assumptions, *, form: str | None = None
     ) -> None:
-        self.solution = found = back_door_sets(query, Model(graph_alone(Model(assumptions))))
+        self.solution = found = self.sets(query, Model(graph_alone(Model(assumptions))))
         self.assumptions = found.shown_model()
         (effect,) = terms(read(self.assumptions, [query]).expressions[0])
         actions, outcomes = variables_of(effect.actions), variables_of(effect.target)
-        self.criterion = BackDoor(graph_of(self.assumptions), actions, outcomes)
+        self.criterion = self.door(graph_of(self.assumptions), actions, outcomes)
         self.ends = actions + outcomes
-        wanted = f"Give {self._article(form)} set of variables that meets the back-door criterion"
-        self.task = wanted, " for ", effect, "."
+        meets = f"meets the {self.door.name} criterion for "
+        self.task = f"Give {self._article(form)} set of variables that {meets}", effect, "."
         if found.sets:
             self.model_answer = _echo(found.sets[0])
         else:
-            self.refusal = NotDerivable(f"no set meets the back-door criterion for {effect}")
+            self.refusal = NotDerivable(f"no set {meets}{effect}")
 
     def flaw(self, members: Names) -> Mark | None:
         if (flaw := self.criterion.flaw(members)) is None:
             return None
         return wrong(("The criterion fails: ", flaw_text(flaw), "."), _FAULTS[flaw.fault])
+
+
+class FrontDoorQuestion(BackDoorQuestion):
+    door = FrontDoor
+    sets = staticmethod(front_door_sets)

@@ -56,8 +56,8 @@ class _PartsQuestion(Kind[Parts]):
         if any((b, sign, a) in self.right for a, sign, b in answer - self.right):
             return wrong("An arrow points the wrong way.", Mistake.REVERSED_EDGE)
         if any(sign == "->" for _, sign, _ in answer - self.right):
-            return wrong("An edge is directed that should not be.")
-        return wrong("An edge is left undirected, though it can go only one way.")
+            return wrong("An edge is directed that should not be.", Mistake.EXTRA_ARROWHEAD)
+        return wrong("An edge that can go only one way is undirected.", Mistake.MISSING_ARROWHEAD)
 
 
 def _echo(parts: Parts) -> Echo:
