@@ -178,15 +178,21 @@ class Examiner:
         return "correct" if self.has_form(query, answer) else "wrong-form"
 
     def equal(self, left, right, model):
-        key = tuple(sorted(model.events))
-        if key not in self.worlds:
-            self.worlds[key] = [_Remembering(model, self.random) for _ in range(2)]
-            # One world has three states wherever it may.
-            wide = self.worlds[key][0]
-            wide.states |= {v: ("0", "1", "2") for v in model.variables if v not in model.states}
+        # Sums of a constant count states, and two counts can cancel only if they are the same.
+        sums = (node for node in walk(right) if isinstance(node, Total))
+        counted = [(i.variable,) for s in sums for i in s.indices if i not in free_atoms(s.body)]
+        worlds = [self.world(model, wide) for wide in (model.variables, (), *counted)]
         opened = [atom for atom in free_atoms(left) | free_atoms(right) if atom.is_open]
         looks = 2 if len(variables_of(opened)) == len(opened) else 12
-        return all(w.agree(left, right) for w in self.worlds[key] for _ in range(looks))
+        return all(w.agree(left, right) for w in worlds for _ in range(looks))
+
+    def world(self, model, wide):
+        """Where the model leaves it open, the variables of `wide` have three states."""
+        key = tuple(sorted(model.events)), wide
+        if key not in self.worlds:
+            self.worlds[key] = world = _Remembering(model, self.random, 2 if wide else 3)
+            world.states |= {v: ("0", "1", "2") for v in wide if v not in model.states}
+        return self.worlds[key]
 
     def has_form(self, query, answer):
         using = self.setting.options.get("using")
