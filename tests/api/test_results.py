@@ -31,7 +31,7 @@ CALLS = [
 
 @pytest.mark.parametrize("call", CALLS)
 def test_a_result_pickles_and_is_frozen(call):
-    result = eval(call, vars(probalg))
+    result = eval(call, {name: getattr(probalg, name) for name in probalg.__all__})
     copy = pickle.loads(pickle.dumps(result))
     assert (str(copy), copy.latex(), copy.json()) == (str(result), result.latex(), result.json())
     assert json.loads(result.json())["format"] == 1
