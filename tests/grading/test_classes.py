@@ -112,6 +112,7 @@ def test_a_workbook(graded):
         ("id,1. Your name,2. Simplify,3. Find it\n1,x,y,z", '"3. Find it" is not matched'),
         (f"name,q2: {JOIN},q1: Odds\nA,x,y", "no column is certainly question q1"),
         ("name,Simplify [2],Find it [1]\nA,x,y", "no column is certainly question q1"),
+        ("id,Question 1,Response 1,Question 2,Response 2\n1,q2: Find,x,Odds,y", "question q1"),
         ("Nom,q1,q2\nA,x,y", "--student"),
         ("id,question,answer\n1,first,x", '--column "q1=LABEL"'),
         ("Surname,Grade/2.00,Q. 1 /1.00\nA,1,1", "Responses report"),
@@ -244,3 +245,10 @@ def test_the_command(tmp_path):
     assert result.exit_code == 3
     lines = (tmp_path / "c-grades.csv").read_text("utf-8-sig").splitlines()
     assert lines == ["id,q1,q2,total,out of,to check", "7,,1,,3,Mark by hand: q1."]
+
+
+def test_moodle_is_matched_by_its_question_texts(tmp_path):
+    named = TEXT.replace("text =", 'id = "join"\ntext =').replace("title =", 'id = "odds"\ntitle =')
+    header = "Email address,Question 1,Response 1,Question 2,Response 2"
+    (tmp_path / "m.csv").write_text(f'{header}\nx,odds: find it,0.75,{JOIN},"P(A, B)"')
+    assert totals(grade_class(Assignment.read(named), tmp_path / "m.csv")) == [("x", 3)]

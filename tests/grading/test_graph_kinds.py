@@ -63,6 +63,7 @@ factors    | {B}; {B, E}                            | missing-variable
 factors    | {B, E, M}; {B}                         | extra-variable
 factors    | {B, E}                                 | wrong
 factors    | f1(B,E) = sum_a P(a) f(a); f2(B)       | undecided
+factors    | {B, E}; {B}; {B}                       | undecided
 factors    | B, E                                   | invalid
 """
 

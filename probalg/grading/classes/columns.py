@@ -44,6 +44,7 @@ _NUMBERED = re.compile(r"(?i)(q|question|response|answer|problem)[\s._#-]*\d+\b.
 _LEADING = re.compile(r"(.{1,40}?)(?:[:)]|\.(?!\d)| [-–—(])")
 # A bare number in brackets is more often a question's points than its id.
 _BRACKETED = r"\[([^\W\d][\w.-]*)\]"
+_MOODLE_PAIR = re.compile(r"(?i)question (\d+)\n(response|answer) \1\b")
 _MOODLE_GRADE = re.compile(r"Q\. \d+ ?/[\d.,]+")
 # A shorter wording could be part of another question's header by chance.
 _SHORTEST_WORDING = 20
@@ -113,15 +114,19 @@ class Matcher:
     def questions(self, label: str) -> list[str]:
         """Those that a header may stand for: by an id if it has one, and else by their words."""
         text = canvas[2] if (canvas := _CANVAS.fullmatch(label)) else label
-        leading = _LEADING.match(text)
-        labels = [label, text, *([leading[1]] if leading else ()), *re.findall(_BRACKETED, text)]
+        labels, rest = [label, text, *re.findall(_BRACKETED, text)], text
+        # Moodle's number may stand before the question's own, as in "Response 2: q1: ...".
+        for _ in range(1 + text.startswith("Response ")):
+            if leading := _LEADING.match(rest):
+                labels.append(leading[1])
+                rest = rest[leading.end() :]
         by_id = [self.ids[key] for key in map(id_key, labels) if key in self.ids]
-        gist, rest = _gist(text), _gist(text[leading.end() :]) if leading else ""
+        gist = _gist(text)
         by_words = [
             id
             for id, wordings in self.wordings.items()
             if any(w == gist or (len(w) >= _SHORTEST_WORDING and w in gist) for w in wordings)
-            or self.titles[id] in (gist, rest or None)
+            or self.titles[id] in (gist, _gist(rest) or None)
         ] * bool(gist)
         # A quiz may number its questions in another order.
         if by_id and by_words and by_id[0] not in by_words:
@@ -221,9 +226,12 @@ def _is_companion(i: int, headers: Sequence[str]) -> bool:
     """Canvas follows a question with its points, and Moodle puts its text before the response."""
     if i and _CANVAS.fullmatch(headers[i - 1]) and re.fullmatch(r"[\d.,]*", headers[i]):
         return True
-    number = re.fullmatch(r"question (\d+)", headers[i].casefold())
-    after = [header.casefold() for header in headers[i + 1 : i + 2]]
-    return bool(number and after in ([f"response {number[1]}"], [f"answer {number[1]}"]))
+    return is_wording(i, headers)
+
+
+def is_wording(i: int, headers: Sequence[str]) -> bool:
+    """Whether this is Moodle's column for the text of the question that the next one answers."""
+    return bool(_MOODLE_PAIR.match("\n".join(headers[i : i + 2])))
 
 
 def _take(name: str, left: dict[int, str]) -> int:

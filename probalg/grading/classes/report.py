@@ -168,7 +168,7 @@ def _cause(feedback: str) -> str:
     line = feedback.partition("\n")[0][: 3 * LONGEST_QUOTE]
     line = line.partition("answer: ")[2] or line.partition("marked: ")[2] or line
     line = line.removeprefix("Wrong. ").removeprefix("Not in the form asked for. ")
-    line = line.replace(" in this distribution:", "")
+    line = line.replace(" in this distribution:", ": the feedback has a counterexample")
     return line[:1].upper() + line[1:].rstrip(".:") + "." * (line[-1:] != "?")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from probalg.grading.classes.cells import Cell, read_cell, unmarked
-from probalg.grading.classes.columns import Matcher, Role, names_column
+from probalg.grading.classes.columns import Matcher, Role, is_wording, names_column
 from probalg.grading.classes.tables import AnswersError, Row, read_table
 from probalg.render.notation import printable
 
@@ -36,7 +36,7 @@ class Responses:
 
     def __init__(self, file: Path, matcher: Matcher) -> None:
         self.header, rows, self.notes = read_table(file, matcher.likeness)
-        self.matcher, self.columns = matcher, matcher.columns(self.header.cells)
+        self.matcher, self.columns = matcher, matcher.columns(_headers(self.header, rows))
         self.notes += self.columns.notes
         self.is_long = not self.columns.answers
         self.identity = tuple(unmarked(self.header.cells[i]) for i in self.columns.identity)
@@ -153,6 +153,16 @@ class Responses:
                 f"--skip {missing[0]}"
             )
         self.notes += [f"No row answers question {id}." for id in missing]
+
+
+def _headers(header: Row, rows: Sequence[Row]) -> list[str]:
+    """Where Moodle gives a question's usual text, it is added to the header of its responses."""
+    headers = list(header.cells)
+    for i in range(len(headers)):
+        if is_wording(i, headers):
+            for text, _ in Counter(filter(None, (_at(row, i) for row in rows))).most_common(1):
+                headers[i + 1] += f": {unmarked(text)}"
+    return headers
 
 
 @lru_cache(maxsize=1024)

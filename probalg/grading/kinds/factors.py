@@ -56,8 +56,11 @@ class EliminationQuestion(Kind[Scopes]):
         return tuple(name for name in dict.fromkeys(listed) if name not in self.observed)
 
     def mark(self, answer: Scopes) -> Mark:
-        if len(answer) != len(self.factors):
+        if len(answer) < len(self.factors):
             return wrong("Each variable that is eliminated leaves one new factor.")
+        if len(answer) > len(self.factors):
+            # The products before each sum, or the last one, may have been listed too.
+            raise Undecided("it lists more factors than there are steps.")
         for scope, factor in zip(answer, self.factors, strict=True):
             which: Text = "The factor that is left when ", Name(factor.variable), " is summed out"
             if set(factor.scope).difference(scope):
