@@ -7,17 +7,27 @@ abbreviate. So an expression means what its `instance` means at each size.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple, Self, TypeAlias, cast
 
-from sympy import Atom, Basic, Expr
-from sympy.printing.precedence import PRECEDENCE
+from sympy import Expr
 
 from probalg.expr.events import Event, Is, atoms, map_atoms
 from probalg.expr.names import GREEK_NAMES
-from probalg.expr.nodes import ONE, Node, Term, Times, Total, map_operands, operands, times, total
+from probalg.expr.nodes import (
+    ONE,
+    Binder,
+    Bound,
+    Term,
+    Times,
+    Total,
+    map_operands,
+    operands,
+    times,
+    total,
+)
 
 # The value of each anchor.
 Size: TypeAlias = Mapping[str, int]
@@ -136,48 +146,18 @@ class Range:
     last: Index
 
 
-class _Range(Atom):
-    """A range as a sympy argument."""
-
-    __slots__ = ("range",)
-    range: Range
-
-    def __new__(cls, over: Range) -> Self:
-        atom: Self = Basic.__new__(cls)
-        atom.range = over
-        return atom
-
-    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return _Range, (self.range,)
-
-    def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.range,)
-
-
-class Repeated(Node):
+class Repeated(Binder):
     """The product of `body` over a range. Build it with `repeated`."""
 
     __slots__ = ()
-    precedence = PRECEDENCE["Mul"]
-
-    @property
-    def operands(self) -> tuple[Expr, ...]:
-        return (self.body,)
-
-    @property
-    def body(self) -> Expr:
-        return cast("Expr", self._args[0])
 
     @property
     def range(self) -> Range:
-        return cast("_Range", self._args[1]).range
-
-    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
-        return Repeated(operands[0], self._args[1])
+        return cast("Range", cast("Bound", self._args[1]).over)
 
 
 def repeated(over: Range, body: Expr) -> Repeated:
-    return Repeated(body, _Range(over))
+    return Repeated(body, Bound(over))
 
 
 def mentioned(expr: Expr, within: tuple[Range, ...] = ()) -> Iterator[tuple[Is, tuple[Range, ...]]]:

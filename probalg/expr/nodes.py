@@ -183,26 +183,26 @@ class Raised(Node):
         return Raised(operands[0], self._args[1])
 
 
-class _Indices(Atom):
-    """A sum's indices as one sympy argument, so that sympy can rebuild the sum."""
+class Bound(Atom):
+    """What a sum or a product runs over, as one argument, so that sympy can rebuild the node."""
 
-    __slots__ = ("indices",)
-    indices: tuple[Is, ...]
+    __slots__ = ("over",)
+    over: Any
 
-    def __new__(cls, indices: tuple[Is, ...]) -> Self:
+    def __new__(cls, over: object) -> Self:
         atom: Self = Basic.__new__(cls)
-        atom.indices = indices
+        atom.over = over
         return atom
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return _Indices, (self.indices,)
+        return Bound, (self.over,)
 
     def _hashable_content(self) -> tuple[Any, ...]:
-        return (self.indices,)
+        return (self.over,)
 
 
-class Total(Node):
-    """A sum of `body` over every value of each index. Indices are open values."""
+class Binder(Node):
+    """`Binder(body, Bound(...))`"""
 
     __slots__ = ()
     precedence = PRECEDENCE["Mul"]
@@ -215,12 +215,18 @@ class Total(Node):
     def body(self) -> Expr:
         return cast("Expr", self._args[0])
 
+    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
+        return type(self)(operands[0], self._args[1])
+
+
+class Total(Binder):
+    """A sum of `body` over every value of each index. Indices are open values."""
+
+    __slots__ = ()
+
     @property
     def indices(self) -> tuple[Is, ...]:
-        return cast("_Indices", self._args[1]).indices
-
-    def rebuilt(self, operands: Sequence[Expr]) -> Expr:
-        return Total(operands[0], self._args[1])
+        return cast("tuple[Is, ...]", cast("Bound", self._args[1]).over)
 
 
 def times(parts: Iterable[Expr]) -> Expr:
@@ -241,7 +247,7 @@ def over(numerator: Expr, denominator: Expr) -> Expr:
 
 def total(indices: Iterable[Is], body: Expr) -> Expr:
     bound = tuple(indices)
-    return Total(body, _Indices(bound)) if bound else body
+    return Total(body, Bound(bound)) if bound else body
 
 
 def factors(expr: Expr) -> tuple[Expr, ...]:
