@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sympy import Expr, Rational
@@ -12,6 +12,8 @@ from sympy import Expr, Rational
 from probalg import semantics
 from probalg.api.expressions import ExprLike
 from probalg.errors import Undecided
+from probalg.expr.events import Is
+from probalg.model.assumptions import Assumptions
 from probalg.render import Printable, Style
 from probalg.render.document import Block, Formula, Heading
 from probalg.syntax import read
@@ -23,9 +25,17 @@ class Distribution(Printable):
 
     _example: semantics.Example
 
+    @property
+    def _setting(self) -> Assumptions:
+        """The model, in which a name that is used as an event keeps the value shown for it."""
+        model, chosen = self._example.assumptions, dict(self._example.values)
+        pairs = {v: states for v, states in model.states.items() if len(states) == 2}
+        shown = {v: chosen.get(Is(v), states[0]) for v, states in pairs.items()}
+        return replace(model, events={**shown, **model.events})
+
     def value(self, expr: ExprLike) -> Expr:
         """The exact value of any expression, with open names at the values shown."""
-        (resolved,) = read(self._example.assumptions, [expr]).expressions
+        (resolved,) = read(self._setting, [expr]).expressions
         exact: Expr = Rational(*self._example.value(resolved).as_integer_ratio())
         return exact
 

@@ -84,3 +84,9 @@ def test_an_undecided_verdict_is_neither_true_nor_false():
     assert verdict.holds is None
     with pytest.raises(Undecided):
         bool(verdict)
+
+
+def test_a_counterexample_reads_a_name_the_same_way_in_every_expression():
+    value = probalg.equivalent("P(A | B)", "P(A)").counterexample.value
+    assert value("P(A or B)") == value("P(A)") + value("P(B)") - value("P(A, B)")
+    assert value("P(~A)") == 1 - value("P(A)") != value("P(A)")
