@@ -9,9 +9,6 @@ Times are medians of processor time over first calls: each input is used once.
 import argparse
 import gzip
 import logging
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from itertools import product
@@ -25,17 +22,8 @@ import sympy
 
 import probalg
 from tests.benchmarks import inputs
-
-
-def seconds(call, *arguments, **options):
-    began = time.process_time()
-    call(*arguments, **options)
-    return time.process_time() - began
-
-
-def shown(value):
-    scale, unit = (1, "s") if value >= 1 else (1e3, "ms") if value >= 1e-3 else (1e6, "µs")
-    return f"{value * scale:.3g} {unit}"
+from tests.benchmarks.timing import command_seconds, seconds, shown
+from tests.benchmarks.unrivalled import growth, waits
 
 
 def row(job, peer, ours, theirs, average=median):
@@ -77,9 +65,9 @@ def by_symbolic_tables(graph, query, evidence):
 
 
 def sums(random, _):
-    for size in (5, 6, 7, 8):
+    for size in (5, 8):
         ours, theirs = [], []
-        for _ in range(5 if size < 8 else 3):
+        for _ in range(3):
             graph = inputs.dag(random, size, 1.2)
             (query, *others, evidence), model = graph, probalg.Model(graph)
             joint = probalg.factorize(f"P({', '.join(graph)})", model).result
@@ -213,13 +201,6 @@ def sampled(random, network):
     return outcome
 
 
-def command_seconds(*arguments):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def cold(*_):
     ours = ["-m", "probalg", "derive", "P(B|J,M)", "--model", "B -> A <- E; A -> J; A -> M"]
     theirs = ["-c", "import pgmpy.inference, pgmpy.models"]
@@ -245,7 +226,8 @@ def classes(random, _):
 
 
 JOBS = {
-    job.__name__: job for job in (equivalent, sums, effects, separation, networks, cold, classes)
+    job.__name__: job
+    for job in (equivalent, sums, effects, separation, networks, cold, classes, waits, growth)
 }
 
 
@@ -258,9 +240,8 @@ def main():
     logging.disable(logging.WARNING)
     # What is loaded at the first call of a program is the cold job's to measure.
     probalg.equivalent("sum_B P(A | B) P(B)", "P(A)")
-    print(
-        f"Seed {arguments.seed}\n\n| Job | probalg | Peer | Its time | Speed-up |\n|---|---|---|---|---|"
-    )
+    print(f"Seed {arguments.seed}\n")
+    print("| Job | probalg | Peer | Its time | Speed-up |\n|---|---|---|---|---|")
     for name in arguments.jobs or JOBS:
         JOBS[name](Random(arguments.seed), arguments.networks)
 

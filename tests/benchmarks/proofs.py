@@ -19,14 +19,14 @@ def measure(make, count, seed):
         left, right, model = make(random)
         if left == right:
             continue
-        began = time.perf_counter()
+        began = time.process_time()
         try:
             derivation = probalg.prove(left, right, model)
         except probalg.Undecided:
             missed.append((left, right, model))
             continue
         finally:
-            seconds.append(time.perf_counter() - began)
+            seconds.append(time.process_time() - began)
         derivation.verify()
         lengths.append(len(derivation.steps))
     return lengths, seconds, missed
