@@ -106,6 +106,8 @@ class Picture:
     cut_into: tuple[str, ...] = ()
     cut_out: tuple[str, ...] = ()
     undirected: tuple[Edge, ...] = ()
+    # What the graph is, on a page with several.
+    title: str = ""
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,6 @@ _CSS = """
 .probalg .name { font-family: "Latin Modern Roman", "STIX Two Text", Cambria, Georgia, serif;
   font-style: italic; padding-right: 0.08em; }
 .probalg mi { padding-right: 0.04em; }
-.probalg .prime { font-feature-settings: "ssty"; }
 .probalg .over { border-top: 1px solid; padding-top: 0.12em; }
 .probalg .under { border-bottom: 1px solid; padding-bottom: 0.12em; }
 .probalg .changed { color: #1f6fd0; }
@@ -118,7 +117,8 @@ class _Html:
                 return f'<div class="scroll">{tree}</div>'
             case Picture(graph):
                 if is_drawable(graph):
-                    return as_svg(block, self.width)
+                    title = self.block(Paragraph(block.title + ":")) if block.title else ""
+                    return title + as_svg(block, self.width)
                 return self.block(Paragraph(described(block)))
 
     def prose(self, text: Text) -> str:

@@ -134,7 +134,8 @@ class _Latex:
                 return tree_tikz(block, self.notation, self.ruler.in_line, self.width)
             case Picture(graph):
                 if is_drawable(graph):
-                    return as_tikz(block, self.notation, self.width)
+                    title = self.block(Paragraph(block.title + ":")) + "\n\n" if block.title else ""
+                    return title + as_tikz(block, self.notation, self.width)
                 return self.block(Paragraph(described(block)))
 
     def prose(self, text: Text) -> str:

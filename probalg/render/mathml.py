@@ -139,8 +139,8 @@ class MathML(Notation):
         return self.primed(text.rstrip("'"), len(text) - len(text.rstrip("'")))
 
     def primed(self, text: str, primes: int) -> str:
-        mark = _token("mo", "′" * primes, _TIGHT + ' class="prime"')
-        return _scripted("msup", text, mark) if primes else text
+        # The glyph is small and raised already, so it is no superscript.
+        return _tag("mrow", text + _token("mo", "′" * primes, _TIGHT)) if primes else text
 
     def name(self, name: str) -> str:
         stem = name.rstrip("'")

@@ -13,7 +13,8 @@ MOST_LISTED = 30
 def model_blocks(model: Assumptions, following: Sequence[Block], width: float) -> list[Block]:
     """Its graph, unless that is too large or `following` shows it, and what else it assumes."""
     blocks: list[Block] = []
-    shown = any(isinstance(block, Picture) and block.graph == model.graph for block in following)
+    pictures = (block for block in following if isinstance(block, Picture))
+    shown = any(picture.graph == model.graph and not picture.undirected for picture in pictures)
     if model.graph and not shown and is_legible(model.graph, width):
         blocks.append(Picture(model.graph))
     assumed: list[Text] = [*sample_space(model), *model.stated, *model.hypotheses, *model.facts]

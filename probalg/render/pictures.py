@@ -45,7 +45,7 @@ def described(picture: Picture) -> Text:
         "Arrows cut out of": picture.cut_out,
     }
     notes = [(f" {mark}: ", names(nodes), ".") for mark, nodes in marks.items() if nodes]
-    return "Graph: ", joined(parts, "; "), ".", *notes
+    return picture.title or "Graph", ": ", joined(parts, "; "), ".", *notes
 
 
 def as_tikz(picture: Picture, notation: Notation, width: float) -> str:

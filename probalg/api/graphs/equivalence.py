@@ -266,7 +266,7 @@ def orient(graph: str | PartialGraph, known: str | Iterable[str | Edge] = ()) ->
     pattern = graph._done.result if isinstance(graph, PartialGraph) else read_pattern(graph)
     names = Assumptions(pattern.nodes, Graph(pattern.nodes))
     arrows: list[Edge] = []
-    for item in [known] if isinstance(known, str) else known or ():
+    for item in [known] if isinstance(known, str) and known else known or ():
         if not isinstance(item, str):
             a, b = read(names, names=arrow_in(item, names)).names
             arrows.append((a, b))

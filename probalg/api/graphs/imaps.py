@@ -67,9 +67,8 @@ class IMapVerdict(GraphVerdict):
         blocks: list[Block] = [Paragraph(self._words, lead=self._lead)]
         if style.detail == "brief":
             return blocks
-        if picture := if_legible(Picture(self._candidate)):
-            title = "The candidate:" if self._product is None else "The graph of the product:"
-            blocks += [Paragraph(title), *picture]
+        title = "The candidate" if self._product is None else "The graph of the product"
+        blocks += if_legible(Picture(self._candidate, title=title))
         blocks += claims_blocks(self._candidate, self.claims, style)
         if self._decisive is None:
             return blocks

@@ -31,12 +31,12 @@ def _collider(nodes: Sequence[str]) -> Text:
 def skeleton_blocks(graph: Graph, style: Style) -> list[Block]:
     answer = counted(len(graph.edges), "edge"), ", with the directions left out."
     blocks = [Paragraph(answer, lead="Skeleton:"), *drawn_or_listed(graph, style, graph.edges)]
-    return [*blocks, *_titled("The given graph:", Picture(graph), style)]
+    return [*blocks, *_given(graph, style)]
 
 
-def _titled(title: Text, picture: Picture, style: Style) -> list[Block]:
-    drawn = [] if style.detail == "brief" else if_legible(picture)
-    return [Paragraph(title), *drawn] if drawn else []
+def _given(graph: Graph, style: Style, undirected: tuple[Edge, ...] = ()) -> list[Block]:
+    picture = Picture(graph, undirected=undirected, title="The given graph")
+    return [] if style.detail == "brief" else if_legible(picture)
 
 
 def v_structure_blocks(graph: Graph, triples: Sequence[Triple], style: Style) -> list[Block]:
@@ -108,7 +108,7 @@ def cpdag_blocks(graph: Graph, done: Completion, style: Style) -> list[Block]:
     start: Text = "The graph has no v-structure, so no edge of its skeleton is directed."
     if triples := list(map(_collider, v_structures(graph))):
         start = "Take the skeleton, and direct the v-structures: ", in_a_row(triples, style), "."
-    blocks += [*_titled("The given graph:", Picture(graph), style), Paragraph(start)]
+    blocks += [*_given(graph, style), Paragraph(start)]
     return [*blocks, *_orientations(done, style)] if triples else blocks
 
 
@@ -121,8 +121,7 @@ def orientation_blocks(done: Completion, style: Style) -> list[Block]:
     ]
     if style.detail == "brief":
         return blocks
-    start = Picture(graph, undirected=done.start.undirected)
-    blocks += _titled("The given graph:", start, style) if done.steps else []
+    blocks += _given(graph, style, done.start.undirected) if done.steps else []
     return [*blocks, *_orientations(done, style)]
 
 
