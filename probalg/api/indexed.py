@@ -20,7 +20,7 @@ from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions
 from probalg.model.indexed.sizes import Sizes
 from probalg.model.indexed.template import Template
-from probalg.model.indexed.unrolling import at_size, unrolled
+from probalg.model.indexed.unrolling import at_size, with_numbers
 from probalg.render import Style
 from probalg.render.document import Block, Paragraph, Text
 from probalg.render.indexed import condition_words, size_words, tried_words
@@ -132,7 +132,7 @@ def instantiate(
     if isinstance(general, Model):
         if not (source := assumptions_of(general, indexed=True)).template:
             raise ModelError("this model is no template: it has only one size")
-        return Model(unrolled(source, max(size.values())))
+        return Model(with_numbers(source, max(size.values())))
     if isinstance(general, Derivation):
         return _derivation_at(general, size)
     source = assumptions_of(model, indexed=True)

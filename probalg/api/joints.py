@@ -184,7 +184,7 @@ def _sum(values: Sequence[Any]) -> Any:
 def _joint(
     kind: type[JointTable], variables: str | Iterable[str] | None, model: ModelLike, most: int
 ) -> Any:
-    source = assumptions_of(model)
+    source = assumptions_of(model, indexed=variables is not None)
     every = [name for name in source.variables if not isinstance(name, Computed)]
     problem = read(source, names=listed(variables) or every, numeric=True)
     if not (names := tuple(dict.fromkeys(problem.names))):

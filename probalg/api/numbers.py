@@ -38,8 +38,9 @@ def evaluate(query: ExprLike, model: ModelLike = None) -> Any:
     >>> evaluate("P(D | T)", "P(D) = 0.01; P(T | D) = 0.99; P(T | ~D) = 0.05")
     1/6
     """
-    source = assumptions_of(model)
-    if len(source.tables) == len(source.variables) and (term := assignments(query, source)):
+    source = assumptions_of(model, indexed=True)
+    is_network = not source.template and len(source.tables) == len(source.variables)
+    if is_network and (term := assignments(query, source)):
         from probalg.semantics.networks import network_of
 
         if (value := network_of(source).probability(term)) is not None:
@@ -65,7 +66,7 @@ def solve(query: ExprLike, model: ModelLike = None) -> Solution:
     from probalg.tactics.solving.solve import solved
     from probalg.tactics.solving.values import Values
 
-    expr, assumptions = read_numeric(query, assumptions_of(model))
+    expr, assumptions = read_numeric(query, assumptions_of(model, indexed=True))
     for name in open_values([expr]):
         state = state_text(assumptions.states[name.variable][0], name.variable)
         raise ModelError(

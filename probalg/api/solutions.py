@@ -16,6 +16,7 @@ from probalg.render import Style
 from probalg.render.document import Block, Equations
 from probalg.render.solutions import solution_data, solution_lines
 from probalg.rules.working import Chain, Solved, Working
+from probalg.tactics.solving.findings import check_findings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +52,7 @@ class Solution(Derivation):
 
     def verify(self) -> None:
         self._working.verify()
+        check_findings(self._working)
 
     def _reading(self, *_: object, **__: object) -> NoReturn:
         raise RuleError("a solution ends in its value, and cannot be carried on")

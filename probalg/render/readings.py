@@ -27,7 +27,9 @@ def reading_blocks(model: Assumptions) -> list[Block]:
     if events := [name for name in model.events if not isinstance(name, Computed)]:
         words = " (two-valued; a bare name means true)."
         blocks.append(Paragraph((names(events), words), lead="Events:"))
-    if unknown := [name for name in model.variables if name not in model.states]:
+    # All members of a family have the states that one of them is declared with.
+    declared = {getattr(name, "family", name) for name in model.states}
+    if unknown := [n for n in model.variables if getattr(n, "family", n) not in declared]:
         blocks.append(Paragraph((names(unknown), "."), lead="Any number of states:"))
     items: list[Text] = [
         (Name(name), " is one of ", ", ".join(states))

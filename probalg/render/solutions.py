@@ -107,7 +107,9 @@ class _Writer:
     def numbers(self, chain: Chain, left: Expr | None) -> Iterator[Line]:
         for step, later in zip(chain.numbers, (*chain.numbers[1:], None), strict=False):
             is_interim = later and step.rule == later.rule == NumberRule.ARITHMETIC
-            if not (is_interim and self.style.detail == "brief"):
+            # A letter that has been solved for is not worth a line of its own.
+            is_letter = later and isinstance(step.expr, Symbol) and self.reason(step) == _ABOVE
+            if not is_letter and not (is_interim and self.style.detail == "brief"):
                 yield Line(left, step.expr, self.reason(step))
                 left = None
 
@@ -123,6 +125,7 @@ class _Writer:
         return _REASONS.get(step.rule, "")
 
 
+_ABOVE = joined(["from above"], ", ")
 _REASONS = {
     NumberRule.OUTCOMES: "the outcomes of the event",
     NumberRule.COUNTING: "counting equally likely outcomes",

@@ -1,6 +1,6 @@
 """Indexed expressions, compared size by size."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sympy import Expr, Integer
@@ -28,19 +28,31 @@ class Trial:
 
 
 def trial(left: Expr, right: Expr, assumptions: Assumptions) -> Trial:
-    """Go through the telling sizes, smallest first, until the sides differ."""
-    sizes, agree = Sizes.of([left, right], template_of(assumptions)), list[Size]()
-    for size in sizes.telling:
-        (ours, theirs), model = at_size([left, right], assumptions, size)
-        try:
+    """Go through the sizes, smallest first, until the sides differ."""
+    template = template_of(assumptions)
+    sizes, agree = Sizes.of([left, right], template), list[Size]()
+    # Influence that is handed from family to family shows only once it has arrived.
+    enough = sizes.reach + template.delay + 1
+    try:
+        for size in _in_turn(sizes, enough):
+            (ours, theirs), model = at_size([left, right], assumptions, size)
             if not equal_in_graph(ours, theirs, model):
                 return Trial(sizes, agree, size, False)
-        except LimitError:
-            if len(agree) < FEWEST_SIZES ** len(size):
-                raise
-            break
-        agree.append(size)
+            agree.append(size)
+    except LimitError:
+        if len(agree) < FEWEST_SIZES ** len(sizes.bounds):
+            raise
+        if len(agree) < (enough + 1) ** len(sizes.bounds) or any(
+            size not in agree for size in sizes.up_to(enough)
+        ):
+            return Trial(sizes, agree, None, None)
     return Trial(sizes, agree, None, None if _can_count(left) or _can_count(right) else True)
+
+
+def _in_turn(sizes: Sizes, longest: int) -> Iterator[Size]:
+    """The telling sizes, and then those with longer stretches."""
+    yield from (telling := sizes.telling)
+    yield from (size for size in sizes.up_to(longest) if size not in telling)
 
 
 def _can_count(expr: Expr) -> bool:

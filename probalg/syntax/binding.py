@@ -75,7 +75,7 @@ class Binding:
                 return index._replace(at=name.at)
         if not value or not name.has_own_value:
             return name
-        if not name.bound and value.primed in self.lexicon.states_of(name.text, name.at):
+        if not name.bound and self.lexicon.has_state(name.text, value.primed, name.at):
             return name
         # A free A' is a complement, so a second value goes on in lower case.
         text = name.text.lower() if value.primes and not name.bound else name.text

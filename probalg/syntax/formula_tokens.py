@@ -139,11 +139,17 @@ class _Row:
             digits = f"0.{decimals.text}"
             cursor.take(), cursor.take()
         digits = limits.checked_digits(digits)
-        if cursor.peek().type == "PERCENT":
+        if cursor.peek().type == "PERCENT" or cursor.peek().text == "percent":
             cursor.take()
             sign, figures, exponent = Decimal(digits).as_tuple()
             digits = f"{Decimal((sign, figures, int(exponent) - 2)):f}"
         self.out.append(token.read_as("NUMBER", digits))
+        word = cursor.peek()
+        if word.type == "WORD" and len(word.text) > 1 and cursor.peek(1).type == "NUMBER":
+            if word.text == "in":
+                self.out.append(cursor.take().read_as("SLASH"))
+            elif word.text not in WORDS:
+                raise word.error("a word stands between two numbers: write a fraction, as in `1/4`")
 
     def binder(self, sign: Token) -> None:
         cursor, following = self.cursor, self.cursor.peek()

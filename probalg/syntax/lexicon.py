@@ -111,6 +111,11 @@ class Lexicon:
     def states_of(self, spelling: str, at: Token) -> Sequence[str]:
         return self.states.get(self.find(spelling, at) or "", ())
 
+    def has_state(self, spelling: str, state: str, at: Token) -> bool:
+        """Whether the model declares the state, or else uses it."""
+        variable = self.find(spelling, at) or ""
+        return state in (self.states.get(variable) or self.used_states.get(variable, ()))
+
 
 _LEXICONS: WeakKeyDictionary[Assumptions, Lexicon] = WeakKeyDictionary()
 

@@ -18,12 +18,13 @@ from probalg.syntax import limits
 from probalg.syntax.brackets import BRACES, is_braced_sign, leaves, unwrapped
 from probalg.syntax.definitions import parse_definition, with_definitions, with_uniform
 from probalg.syntax.formula_tokens import RELATIONS, formula_tokens
-from probalg.syntax.indexed.templates import as_template
+from probalg.syntax.indexed.templates import as_template, with_members
 from probalg.syntax.lexicon import Lexicon
 from probalg.syntax.parser import parse_declaration, parse_tokens, top_level
 from probalg.syntax.problems import resolve
 from probalg.syntax.ranges import Ranges, states_listed
 from probalg.syntax.scanner import Token
+from probalg.syntax.states import with_own_states
 from probalg.syntax.tree import Name, Node, Op, Parameter, is_op, parts_of, place, subscript, walk
 
 _KEYWORDS = {"latent": "LATENT", "hidden": "LATENT", "unobserved": "LATENT"}
@@ -52,8 +53,10 @@ def read_model(text: str) -> Assumptions:
         else:
             structure.add(tree)
     model = with_uniform(structure.assumptions(), structure.uniform)
-    model = _with_claims(with_definitions(model, definitions), claims)
-    return as_template(model) if structure.general else model
+    model = with_definitions(model, definitions)
+    if structure.general:
+        return as_template(_with_claims(with_members(model, claims), claims), model)
+    return _with_claims(model, claims)
 
 
 def read_edges(items: Sequence[Token]) -> tuple[list[str], list[Edge], list[Edge]]:
@@ -145,19 +148,28 @@ class _Structure:
         elif tree.kind == "latent":
             self.latent += self.names(tree.parts[0], tree.at)
         elif tree.kind == "uniform":
-            listed = parts_of(self.ranges.write_out(tree.parts[0]))
+            listed = self.written_out(tree.parts[0])
             self.declare(listed, tree.at)
             bare = (parts_of(event)[0] if is_op(event, "among") else event for event in listed)
             self.uniform.append([name for event in bare for name in self.names(event, tree.at)])
         elif len(tree.parts) > 1:
             self.path(tree)
         elif is_op(parts_of(tree.parts[0])[-1], "among"):
-            self.declare(parts_of(self.ranges.write_out(tree.parts[0])), tree.at)
+            self.declare(self.written_out(tree.parts[0]), tree.at)
         else:
             for name in self.names(tree.parts[0], tree.at):
                 if " " in name.text and not name.quoted:
                     raise name.at.error("this is no statement; for a lone node, use quotes")
                 self.nodes[name.primed] = None
+
+    def written_out(self, row: Node) -> Sequence[Node]:
+        """In `X_1, ..., X_5 in {0, 1}`, the dots end at the name that has the states."""
+        *first, last = parts_of(row)
+        if not first or not is_op(last, "among"):
+            return parts_of(self.ranges.write_out(row))
+        name, *states = parts_of(last)
+        *first, name = parts_of(self.ranges.write_out(cast("Op", row).of([*first, name])))
+        return [*first, self.ranges.write_out(cast("Op", last).of([name, *states]))]
 
     def names(self, node: Node, at: Token) -> list[Name]:
         if is_op(node := self.ranges.write_out(node), "and"):
@@ -260,7 +272,7 @@ def _has_number(node: Node) -> bool:
 
 
 def _with_claims(model: Assumptions, claims: Sequence[Op]) -> Assumptions:
-    builder, trees = resolve(model, claims)
+    builder, trees = resolve(model, with_own_states(claims))
     statements, facts, hypotheses = [], list[Equation](), list[Equation]()
     for tree in cast("list[Op]", trees):
         is_equation = tree.kind == "equation"

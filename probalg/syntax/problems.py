@@ -13,7 +13,7 @@ from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions
 from probalg.model.definitions import without_definitions
 from probalg.model.independence import Independence
-from probalg.model.indexed.unrolling import ONE_SIZE, unrolled
+from probalg.model.indexed.unrolling import ONE_SIZE, slices_for_facts, template_of, with_numbers
 from probalg.model.moments import has_moments, in_terms
 from probalg.syntax.binding import Binding
 from probalg.syntax.brackets import flat_text, is_braced_sign, unwrapped
@@ -103,7 +103,8 @@ def _resolved(model: Assumptions, trees: list[Node], indexed: bool) -> tuple[Bui
 
     slices = Slices(model, trees)
     if (last := slices.last) is not None:
-        return resolve(unrolled(slices.known, last), trees)
+        last = max(last, slices_for_facts(template_of(slices.known)))
+        return resolve(with_numbers(slices.known, last), trees)
     if not indexed:
         raise ModelError(ONE_SIZE)
     return slices.builder(), slices.trees

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from probalg.expr.names import is_short
-from probalg.expr.quantities import FUNCTIONS
+from probalg.expr.quantities import FUNCTIONS, MOMENTS
 from probalg.syntax import limits
 from probalg.syntax.brackets import (
     GROUPS,
@@ -128,6 +128,11 @@ def _sign_or_word(token: Token, cursor: Cursor, out: list[Token]) -> None:
         out.append(token.read_as("FUNCTION", word))
     elif kind == "FUNCTION" or (WORDS.get(word) == "FUNCTION" and cursor.peek().type in GROUPS):
         raise token.error("of the functions, only `max`, `min` and `abs` are supported")
+    elif token.text in MOMENTS and cursor.peek().type in GROUPS:
+        raise token.error(
+            "an expectation cannot stand inside a formula in variables: put in its value, "
+            f"or use `Var` or `Cov`; for a product, write `{token.text} * (...)`"
+        )
     elif kind == "WORD":
         name = token.read_as(_WORDS.get(word, "NAME"))
         while name.type == "NAME" and cursor.peek().type == "SUB":

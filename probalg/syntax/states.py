@@ -1,6 +1,6 @@
 """The states that a problem gives its variables, and which variables are two-valued events."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from sympy import Expr
@@ -14,6 +14,7 @@ from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.independence import Independence
 from probalg.syntax.lexicon import TRUTH, lexicon_of, state_key, truth_pair, unknown
 from probalg.syntax.scanner import NOWHERE, Token
+from probalg.syntax.tree import Name, Node, Op, is_op, parts_of, walk
 
 _UNDECLARED = ("true", "false")
 
@@ -145,6 +146,28 @@ class States:
         was_true = event.style is Style.TRUE
         style = Style.FALSE if was_true else Style.TRUE
         return Is(event.variable, pair[was_true]).written(event.spelling, style)
+
+
+def with_own_states(claims: Sequence[Node]) -> list[Node]:
+    """Beside `P(B=r) = 0.4`, the b of `P(B=b) = 0.6` is a state too, and no open value."""
+    named = (node for claim in claims for node in walk(claim) if isinstance(node, Name))
+    listed = {
+        name.text
+        for name in named
+        if name.value and not name.has_own_value and name.value.text.isalpha()
+        if name.value.text.lower() not in TRUTH
+    }
+
+    def fixed(node: Node) -> Node:
+        if isinstance(node, Name) and node.value and node.has_own_value and node.text in listed:
+            return node._replace(value=node.value._replace(quoted=not node.value.primes))
+        return node.of(map(fixed, node.parts)) if isinstance(node, Op) else node
+
+    def gives_a_number(claim: Node) -> bool:
+        sides = parts_of(claim) if is_op(claim, "equation") else ()
+        return not all(any(is_op(node, "term") for node in walk(side)) for side in sides)
+
+    return [fixed(claim) if listed and gives_a_number(claim) else claim for claim in claims]
 
 
 def _clash(variable: str, state: str) -> str:

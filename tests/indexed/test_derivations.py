@@ -237,3 +237,14 @@ def test_products_are_typeset(pdflatex):
     assert r"\prod_{t=2}^{T} P(x_{t} \mid x_{t-1})\, P(e_{t} \mid x_{t})" in found.latex()
     assert "<munderover><mo>∏</mo>" in found.html()
     assert found.pdf().startswith(b"%PDF")
+
+
+def test_two_steps_of_a_chain_leave_out_the_past():
+    found = derive("P(X_{t+2} | X_t)", "X_{t-1} -> X_t", using="tables")
+    assert str(found.result) == "sum_{X_{t+1}}(P(X_{t+2} | X_{t+1}) * P(X_{t+1} | X_t))"
+
+
+def test_a_listed_belief_is_used_across_an_unmentioned_slice():
+    found = derive("P(e_{t+1} | e_{1:t})", "X_{t-1} -> X_t -> E_t", using="tables, P(X_t|e_{1:t})")
+    found.verify()
+    assert "P(X_t | e_{1:t})" in str(found.result)

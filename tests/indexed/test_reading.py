@@ -63,7 +63,7 @@ def test_formulas_refused(typed, cause):
         ("X_i -> Y_j", "same index"),
         ("X_t -> Y_t; Y_{t-1} -> X_{t-1}", "cycle"),
         ("X_{t-1} <-> X_t", "only arrows and states"),
-        ("Y -> X_i; P(Y) = 0.5", "only arrows and states"),
+        ("Y -> X_i; Z -> X_i; Y _|_ Z", "only arrows and states"),
         ("X_{t-1} -> X_t; X_t in {a, b}; X_{t-1} in {a}", "same states"),
         ("Z_i -> W_{ij}", "an index is like"),
     ],
@@ -92,7 +92,7 @@ def test_empty_blocks_and_products_drop_out():
 @pytest.mark.parametrize("call", ["evaluate", "solve", "to_sympy", "eliminate", "back_door_sets"])
 def test_other_calls_ask_for_one_size(call):
     with pytest.raises(ModelError, match="one size"):
-        getattr(probalg, call)("P(X_2 | E_1)", HMM)
+        getattr(probalg, call)("P(X_t | E_1)", HMM)
     with pytest.raises(ProbalgError, match="symbolic ranges"):
         getattr(probalg, call)("P(x_{1:n})", "X_1 -> X_2")
 

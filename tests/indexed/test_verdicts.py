@@ -93,3 +93,18 @@ def test_working_is_checked():
     report = check(lines, HMM, leaps=False)
     assert [f.rule for f in report.findings[1:4]] == ["chain rule", "products", "independence"]
     assert report.first_wrong == 4
+
+
+def relay(lag):
+    """X reaches itself only by way of five other families."""
+    return "; ".join(f"{a}_{{t-{lag}}} -> {b}_t" for a, b in zip("XYZWVU", "YZWVUX", strict=True))
+
+
+def test_influence_that_arrives_late_is_found():
+    assert equivalent("P(x_t | x_1)", "P(x_t)", relay(1)).counterexample.size == {"t": 7}
+    assert independent("X_t _|_ X_1", relay(2)).holds is False
+    assert Question("P(x_t | x_1)", relay(1), form="simplest").grade("P(x_t)").status == "wrong"
+
+
+def test_a_trial_that_stops_too_early_decides_nothing():
+    assert equivalent("P(x_t | x_k)", "P(x_t)", relay(4)).holds is None

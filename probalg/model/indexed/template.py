@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from probalg.errors import ModelError
 from probalg.expr.indices import Index, Span, member
 from probalg.model.graph import Graph
+
+if TYPE_CHECKING:
+    from probalg.model.assumptions import Equation
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,10 @@ class Template:
     from_zero: tuple[str, ...] = ()
     # The problem's anchors, smallest first.
     order: tuple[str, ...] = ()
+    # Each holds at every slice where its names exist. They count only at one size.
+    facts: tuple[Equation, ...] = ()
+    # The true state of each family or index-free node that the facts use as an event.
+    events: Mapping[str, str] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, object]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
@@ -65,6 +73,15 @@ class Template:
             if isinstance(a, Span) and isinstance(b, Span)
         ]
         return max([0, *lags, *(span.first.offset for span in spans if not span.first.anchor)])
+
+    @cached_property
+    def delay(self) -> int:
+        """The most slices that a path can go over without taking an arrow twice."""
+        return sum(
+            b.first.offset - a.first.offset
+            for a, b in self.arrows
+            if isinstance(a, Span) and isinstance(b, Span) and a.first.anchor
+        )
 
     def parents(self, node: str) -> list[str]:
         """The parents of a single name. One with an anchor is taken to be past the first slices."""

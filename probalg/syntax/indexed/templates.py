@@ -1,15 +1,22 @@
 """A model whose nodes have a symbolic index, as a template."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from sympy import Symbol
+
 from probalg.errors import ModelError
-from probalg.expr.indices import Index, Span, index_of
-from probalg.expr.names import base_and_index
-from probalg.model.assumptions import Assumptions
+from probalg.expr import nodes as expr_nodes
+from probalg.expr.events import Is
+from probalg.expr.indices import Index, Span, index_of, spans_in
+from probalg.expr.names import base_and_index, folded
+from probalg.expr.nodes import Total, map_terms
+from probalg.expr.scope import map_term_atoms
+from probalg.model.assumptions import Assumptions, Equation
 from probalg.model.graph import Graph
 from probalg.model.indexed.template import Template
 from probalg.syntax import limits
-from probalg.syntax.tree import subscript
+from probalg.syntax.tree import Name, Node, counters_in, indexed, subscript, walk
 
 _COUNTERS = frozenset("ijklmnst")
 
@@ -18,11 +25,40 @@ def family_and_index(name: str) -> tuple[str, str]:
     return subscript(name) if "_" in name else base_and_index(name)
 
 
-def as_template(model: Assumptions) -> Assumptions:
-    """The model, with each name such as `X_t` standing for every slice."""
+def _is_general(index: str) -> bool:
+    return bool((found := index_of(index)) and found.anchor in _COUNTERS)
+
+
+def with_members(model: Assumptions, claims: Sequence[Node]) -> Assumptions:
+    """The model with a node for each slice that the claims name, and its family's states."""
+    if not model.graph or not claims:
+        return model
+    parts = [family_and_index(name) for name in model.variables]
+    families = {folded(family): family for family, index in parts if _is_general(index)}
+    named = (node.text for claim in claims for node in walk(claim) if isinstance(node, Name))
+    members = (
+        indexed(families[folded(family)], index)
+        for family, index in map(family_and_index, named)
+        if index and folded(family) in families
+    )
+    known = set(map(folded, model.variables))
+    nodes = (*model.variables, *dict.fromkeys(m for m in members if folded(m) not in known))
+    stated = ((*family_and_index(name), states) for name, states in model.states.items())
+    declared = {family: states for family, index, states in stated if _is_general(index)}
+    states = {n: declared[f] for n in nodes if (f := family_and_index(n)[0]) in declared}
+    graph = Graph(nodes, model.graph.edges, model.graph.confounded, model.graph.latent)
+    return replace(model, variables=nodes, graph=graph, states={**states, **model.states})
+
+
+def as_template(model: Assumptions, declared: Assumptions | None = None) -> Assumptions:
+    """The model, with each name such as `X_t` standing for every slice.
+
+    `declared` is the model before its facts were read.
+    """
+    declared = declared or model
     parts = {name: family_and_index(name) for name in model.variables}
     indices = {name: index_of(index) for name, (_, index) in parts.items()}
-    families = {parts[n][0]: None for n, i in indices.items() if i and i.anchor in _COUNTERS}
+    families = {family: None for family, index in parts.values() if _is_general(index)}
     _check_parts(model)
     names: dict[str, str] = {}
     for name, (family, text) in parts.items():
@@ -41,23 +77,47 @@ def as_template(model: Assumptions) -> Assumptions:
     template = Template(
         graph,
         _causes_first(list(families), graph),
-        _states(model, names),
+        _states(declared, names),
         tuple(dict.fromkeys(span.family for span in spans if span.first == Index("", 0))),
+        facts=tuple(_general(fact, names) for fact in model.facts),
+        events={getattr(names[n], "family", n): true for n, true in model.events.items()},
     )
     # Arrows between numbered slices may close a cycle.
     template.unrolled(template.reach + 1)
     shared = tuple(name for name in model.variables if not isinstance(names[name], Span))
-    states = {name: model.states[name] for name in shared if name in model.states}
-    return replace(model, variables=shared, graph=None, states=states, template=template)
+    states = {name: declared.states[name] for name in shared if name in declared.states}
+    return replace(declared, variables=shared, graph=None, states=states, template=template)
+
+
+def _general(fact: Equation, names: dict[str, str]) -> Equation:
+    def spanned(atom: Is) -> Is:
+        if not isinstance(span := names[atom.variable], Span):
+            return atom
+        spelling = Span(family_and_index(atom.spelling)[0], span.first)
+        return Is(span, atom.value).written(spelling, atom.style)
+
+    left, right = (map_terms(side, lambda t: map_term_atoms(t, spanned)) for side in fact)
+    nodes = [node for side in fact for node in expr_nodes.walk(side)]
+    if any(isinstance(node, Total) for node in nodes):
+        raise ModelError(f"{left} = {right}: in a template, write out the sums of a fact")
+    anchors = {span.first.anchor for span in spans_in(left, right)} - {""}
+    if len(anchors) > 1:
+        raise ModelError(f"{left} = {right}: all names of a fact take the same index")
+    for name in (node.name for node in nodes if isinstance(node, Symbol)):
+        if anchors & {name, *counters_in(subscript(name)[1])}:
+            raise ModelError(f"{left} = {right}: a fact's value cannot depend on its index")
+    return Equation(left, right)
 
 
 def _check_parts(model: Assumptions) -> None:
-    claims = model.statements or model.hypotheses or model.facts or model.tables
+    claims = (
+        model.statements or model.hypotheses or model.tables or (model.facts and not model.graph)
+    )
     hidden = model.graph and model.graph.has_hidden_causes
     if claims or hidden or model.uniform or model.definitions:
         raise ModelError(
-            "a model for any number of slices holds only arrows and states: no statements, "
-            "equations, definitions, `<->` or `latent`"
+            "a model for any number of slices holds only arrows and states, and numbers for its "
+            "arrows: no statements, equations, definitions, `<->` or `latent`"
         )
 
 

@@ -1,7 +1,8 @@
 """A recursion in the listed terms, or a formula in the template's tables."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import cast
 
 from sympy import Expr
@@ -44,7 +45,7 @@ def derived_in_general(start: Calculation, allowed: Allowed) -> Calculation:
         raise ModelError("only a model with arrows has tables; list the terms to use")
     if all_permitted(start.result, allowed):
         return start
-    for route in (_recursion, _in_tables):
+    for route in (_recursion, partial(_recursion, bridged=True), _in_tables):
         with suppress(Undecided, RuleError):
             work = route(without_products(Calculation(start.result, start.assumptions)), allowed)
             if all_permitted(work.result, allowed):
@@ -56,12 +57,16 @@ def derived_in_general(start: Calculation, allowed: Allowed) -> Calculation:
     )
 
 
-def _recursion(work: Calculation, allowed: Allowed) -> Calculation:
+def _recursion(work: Calculation, allowed: Allowed, bridged: bool = False) -> Calculation:
     query, assumptions = work.result, work.assumptions
     listed = [term for term in allowed.listed if not is_pattern(term, allowed)]
-    if has_product(query) or not allowed.listed:
+    if has_product(query):
+        raise Undecided("a product is no recursion")
+    names = in_pieces([query, *listed], assumptions)[1].variables
+    between = _between(names, template_of(assumptions)) if bridged else []
+    if not (between if bridged else allowed.listed):
         raise Undecided("there is nothing to build a recursion from")
-    listed += _offered(query, listed, allowed)
+    listed += _offered([*names, *between], allowed)
     (asked, *offered), pieces = in_pieces([query, *listed], assumptions)
     if len(pieces.variables) > MOST_PIECES:
         raise Undecided("there are too many pieces to search")
@@ -86,12 +91,23 @@ def _normalized_last(found: Calculation) -> Calculation | None:
     return above.substitute(Calculation(constant, assumptions, steps))
 
 
-def _offered(query: Expr, listed: list[Term], allowed: Allowed) -> list[Term]:
+def _between(names: Sequence[str], template: Template) -> list[str]:
+    """The unmentioned causes of single names that lie no earlier than some other single name."""
+    found = [name for name in names if isinstance(name, Span) and not name.is_block]
+    starts, count = [name.first for name in found], len(found)
+    for name in found:
+        found += [
+            parent
+            for parent in template.parents(name)
+            if isinstance(parent, Span) and not _is_among(parent, [*names, *found], template)
+            if any(s.anchor == parent.first.anchor and s <= parent.first for s in starts)
+        ]
+    return list(found[count:])
+
+
+def _offered(names: Sequence[str], allowed: Allowed) -> list[Term]:
     """The tables, and the terms for any index, at the slices that the problem singles out."""
-    template, names = (
-        template_of(allowed.assumptions),
-        in_pieces([query, *listed], allowed.assumptions)[1].variables,
-    )
+    template = template_of(allowed.assumptions)
     singles = [name for name in names if not is_block(name)]
     found = [table_of(name, allowed.assumptions) for name in singles if allowed.tables]
     for pattern in (term for term in allowed.listed if is_pattern(term, allowed)):

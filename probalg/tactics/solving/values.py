@@ -22,6 +22,7 @@ from probalg.tactics.allowed import Allowed
 from probalg.tactics.derive import derived
 from probalg.tactics.normal_form import by_cases
 from probalg.tactics.rewriting import work_out_terms
+from probalg.tactics.solving.hints import hint
 from probalg.tactics.solving.notebook import Notebook
 
 
@@ -57,7 +58,7 @@ class Values:
             raise Undecided(f"the facts do not give {query} by its formula: {error}") from None
         except NotDerivable as error:
             evidence: Open = replace(error.evidence, query=query)
-            raise NotDerivable(evidence.reason, evidence) from None
+            raise NotDerivable(evidence.reason + hint(query, self.model), evidence) from None
 
     def notebook(self) -> Notebook:
         return Notebook(self.model, self.knowledge.relevant_facts)
