@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from itertools import count
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from sympy import Expr, Rational, Symbol
 
@@ -138,8 +138,10 @@ def _key(factor: _Factor, labels: dict[int, Is], depth: Mapping[str, int]) -> Ha
     if isinstance(node, Term):
         if not factor.uses:
             return node.key
-        renamed = {index: labels[binder] for binder, index in factor.uses.items()}
-        return map_term_atoms(node, lambda atom: renamed.get(atom, atom)).key
+        renamed: dict[Any, Is] = {index: labels[binder] for binder, index in factor.uses.items()}
+        if set(map(type, node.events)) != {Is}:
+            return map_term_atoms(node, lambda atom: renamed.get(atom, atom)).key
+        return tuple(frozenset(map(renamed.get, side, side)) for side in node.key)
     if factor.binds:
         return _sum_key(factor.binds, factor.inside[0], labels, depth)
     inside = [_product(part, labels, depth) for part in factor.inside]

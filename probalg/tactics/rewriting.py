@@ -16,7 +16,6 @@ from probalg.expr.nodes import (
     factors,
     map_operands,
     map_terms,
-    operands,
     over,
     times,
     total,
@@ -135,7 +134,7 @@ def cancelled(work: Calculation) -> Calculation:
 
 
 def mark_cancellations(expr: Expr) -> Expr:
-    if not operands(expr):
+    if Over not in map(type, walk(expr)):
         return expr
     above, below = fraction(expr)
     if not below:

@@ -4,16 +4,17 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
+from operator import attrgetter
 
 from sympy import Expr
 
 from probalg.expr.events import Is
-from probalg.expr.nodes import Term, Total, factors, map_operands, times, total
+from probalg.expr.nodes import Over, Term, Total, factors, map_operands, times, total
 from probalg.expr.scope import free_atoms
 from probalg.model.assumptions import Assumptions
 from probalg.model.orders import cells
 from probalg.rules.calculation import Calculation
-from probalg.tactics.rewriting import fraction, from_fraction, inner_sums, rearranged
+from probalg.tactics.rewriting import fraction, inner_sums, rearranged
 
 # Deeper nests help no reader and overflow sympy's stack, so the innermost sums stay merged.
 DEEPEST_NEST = 12
@@ -114,6 +115,10 @@ def _summed(index: Is, group: list[_Factor], remaining: set[Is]) -> _Factor:
 
 def _product(pool: list[_Factor]) -> Expr:
     """Sums last, so that they need no brackets."""
-    ordered = sorted(pool, key=lambda factor: factor.place)
-    above, below = ([f.expr for f in ordered if f.side == side] for side in (1, -1))
-    return from_fraction(sorted(factors(times(above)), key=lambda f: isinstance(f, Total)), below)
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for factor in sorted(pool, key=attrgetter("place")):
+        (above if factor.side == 1 else below).extend(factors(factor.expr))
+    above.sort(key=lambda factor: isinstance(factor, Total))
+    product = times(above)
+    return Over(product, times(below)) if below else product
