@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from probalg.model.graph import Graph, bits, closure, neighbours
+from probalg.tactics.relevance import blanket
 
 
 @dataclass(frozen=True)
@@ -98,3 +99,35 @@ def runs(graph: Graph, nodes: int, last: int, held: int = 0) -> list[int]:
         found.append(run)
         left &= ~run
     return found
+
+
+def needed_groups(graph: Graph, nodes: int, outcomes: int, actions: int) -> list[int]:
+    """The runs without the nodes that need not be summed over at all.
+
+    What the actions do not affect is one group, and so are neighbouring runs for which they are
+    as good as observations. Of such a group only what later ones depend on is kept.
+    """
+    affected = nodes & graph.descendants(actions)
+    groups, earlier = [(nodes & ~affected, True)], nodes & ~affected
+    for run in runs(graph, affected, outcomes):
+        last = groups[-1][0]
+        if groups[1:] and _is_unconfounded(graph, last | run, earlier & ~last, actions):
+            groups[-1] = last | run, True
+        else:
+            groups.append((run, _is_unconfounded(graph, run, earlier, actions)))
+        earlier |= run
+    needed, kept = outcomes, list[int]()
+    for group, is_plain in reversed(groups):
+        earlier &= ~group
+        if part := group & needed if is_plain else group:
+            kept.insert(0, part)
+            # The first such group goes by the back door, which finds its own conditions.
+            if not is_plain or earlier & affected:
+                within = graph.ancestors(part | earlier, actions) | actions
+                needed |= blanket(graph, part, earlier | actions, within, cut_into=actions)
+    return kept
+
+
+def _is_unconfounded(graph: Graph, group: int, earlier: int, actions: int) -> bool:
+    acting = actions & graph.ancestors(group | earlier, actions)
+    return graph.separated(group, acting, earlier, cut_out=acting)

@@ -9,7 +9,7 @@ from functools import cache
 
 from probalg.errors import NotDerivable, Undecided
 from probalg.expr.events import Event, Events, variables_of
-from probalg.expr.nodes import ONE, Term, terms, times, total
+from probalg.expr.nodes import ONE, Term, map_terms, terms, times, total
 from probalg.model.adjustment import FrontDoor
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
@@ -17,7 +17,7 @@ from probalg.rules.calculation import Calculation
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.conditions import counterpart, exchanged, reconditioned
 from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
-from probalg.tactics.districts import districts, hedge, projected, regimes, runs
+from probalg.tactics.districts import districts, hedge, needed_groups, projected, regimes, runs
 from probalg.tactics.monomial import Monomial
 from probalg.tactics.relevance import blanket, drop_irrelevant, pruned
 from probalg.tactics.rewriting import (
@@ -29,6 +29,7 @@ from probalg.tactics.rewriting import (
     work_out_terms,
 )
 from probalg.tactics.sums import push_sums
+from probalg.tactics.tables import LONGEST_CHAIN_RULE
 
 
 def in_observed_terms(work: Calculation) -> Calculation:
@@ -153,20 +154,35 @@ class _Effects:
         """P(y | do(x)) as a sum over `nodes`, ancestral under do(x), of one factor per run."""
         graph, work = self.graph, Calculation(term, self.assumptions)
         outcomes = self.mask(term.target)
-        hidden = tuple(map(self.assumptions.index, graph.names(nodes & ~outcomes)))
-        values, stretches = by_variable(term.target + hidden), runs(graph, nodes, outcomes)
+        stretches = runs(graph, nodes, outcomes)
+        scattered = [
+            district
+            for district in districts(graph, nodes)
+            if 1
+            < sum(bool(run & district) for run in stretches)
+            > len(self.runs_in_regime(district))
+        ]
+        fewer = (
+            stretches
+            if scattered
+            else needed_groups(graph, nodes, outcomes, self.mask(term.actions))
+        )
+        stretches = stretches if sum(fewer) == nodes else fewer
+        hidden = tuple(map(self.assumptions.index, graph.names(sum(stretches) & ~outcomes)))
+        values = by_variable(term.target + hidden)
         groups = [tuple(map(values.__getitem__, graph.names(run))) for run in stretches]
-        product = chain(groups, term.given)
+        rule, product = Rule.CHAIN, chain(groups, term.given)
         if hidden and stretches[1:] == [outcomes]:
             work = work.apply(Rule.TOTAL_PROBABILITY, Swap(term, total(hidden, product)))
         else:
             joint = Term((event for group in groups for event in group), term.given)
             work = rewrite_terms(work, Rule.MARGINALIZATION, lambda _: total(hidden, joint))
-            work = rewrite_terms(work, Rule.CHAIN, lambda _: product)
-        for district in districts(graph, nodes):
-            pieces = sum(bool(run & district) for run in stretches)
-            if 1 < pieces > len(self.runs_in_regime(district)):
-                work = self.gathered(work, district, values)
+            if len(groups) > LONGEST_CHAIN_RULE and not scattered:
+                screened = map_terms(product, lambda link: pruned(link, self.assumptions))
+                rule, product = Rule.CHAIN if screened == product else Rule.FACTORIZATION, screened
+            work = rewrite_terms(work, rule, lambda _: product)
+        for district in scattered:
+            work = self.gathered(work, district, values)
         return push_sums(cancelled(work_out_terms(work, self.district)))
 
     def runs_in_regime(self, district: int) -> list[int]:
@@ -213,6 +229,8 @@ class _Effects:
         nodes, values = self.mask(term.target), by_variable(term.target)
         if term.observed or len(term.target) == 1 or len(pieces := self.runs_in_regime(nodes)) == 1:
             return self.link(term)
+        if direct := self.direct(term):
+            return direct
         groups = (tuple(map(values.__getitem__, self.graph.names(run))) for run in pieces)
         work = Calculation(term, self.assumptions).apply(
             Rule.CHAIN, Swap(term, chain(groups, term.given))
@@ -228,6 +246,8 @@ class _Effects:
             return _rewritten(Calculation(term, self.assumptions), Rule.DO_1, fewer).substitute(
                 direct
             )
+        if adjusted := self.back_door(term):
+            return adjusted
         graph, values = self.graph, by_variable(term.target + term.observed)
         district = closure(self.mask(term.target), graph.siblings, graph.mask(values))
         family = district | neighbours(district, graph.parents)

@@ -111,7 +111,7 @@ SMALL = [
 ]
 LARGE = [
     ("P(LONG_3_NAME | LONG_29_NAME)", ladder(30, "LONG_{}_NAME")),
-    ("P(V1, V27 | do(V0))", ladder(28, confounded=True)),
+    (f"P({', '.join(f'V{i}' for i in range(1, 28, 2))} | do(V0))", ladder(28, confounded=True)),
 ]
 
 

@@ -105,8 +105,9 @@ def test_named_parts_add_up_to_the_answer():
 
 
 def test_a_large_effect_is_told_without_doing_its_parts_in_place():
-    shown = Shown(derived("P(V1, V39 | do(V0))", ladder(40, confounded=True)).work)
-    assert "v2, v3, …" in shown.text()
+    outcomes = ", ".join(f"V{i}" for i in range(1, 40))
+    shown = Shown(derived(f"P({outcomes} | do(V0))", ladder(40, confounded=True)).work)
+    assert "by the results above" in shown.text()
     assert len(shown.data()["side_calculations"]) > 10
     assert "steps" not in vars(shown.work)
 

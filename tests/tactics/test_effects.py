@@ -99,6 +99,15 @@ def test_a_hundred_variables(query, most_lines):
     assert len(derivation.steps) <= most_lines
 
 
+def test_only_what_the_confounded_part_needs_is_summed_over():
+    before, after = (" -> ".join(f"{name}{i}" for i in range(40)) for name in "AB")
+    model = f"{before} -> X -> {after} -> Y; A39 -> B5; A39 -> Y; X <-> Y"
+    derivation = derive(EFFECT, model)
+    derivation.verify()
+    assert len(terms(derivation.result)) <= 4
+    assert len(derivation.steps) <= 10
+
+
 def test_a_hedge_is_no_evidence_if_the_hidden_cause_cannot_vary():
     with pytest.raises(probalg.Undecided):
         derive(EFFECT, "latent U; X <- U -> Y; X -> Y; U in {a}")
