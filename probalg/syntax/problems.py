@@ -20,6 +20,7 @@ from probalg.syntax.brackets import flat_text, is_braced_sign, unwrapped
 from probalg.syntax.builder import Builder
 from probalg.syntax.formula_tokens import RELATIONS
 from probalg.syntax.lexicon import Lexicon, lexicon_of
+from probalg.syntax.limits import MOST_WRITTEN_OUT
 from probalg.syntax.parser import parse_declaration, parse_formula, top_level
 from probalg.syntax.ranges import SYMBOLIC, Ranges
 from probalg.syntax.scanner import Token
@@ -43,10 +44,12 @@ class Relation(NamedTuple):
     signs: tuple[str, ...]
 
 
-def resolve(model: Assumptions, trees: Iterable[Node]) -> tuple[Builder, list[Node]]:
+def resolve(
+    model: Assumptions, trees: Iterable[Node], most_parts: int = MOST_WRITTEN_OUT
+) -> tuple[Builder, list[Node]]:
     """The trees in their plainest form, and a builder that knows all their names."""
     lexicon = lexicon_of(model)
-    ranges, binding = Ranges(lexicon), Binding(lexicon)
+    ranges, binding = Ranges(lexicon, most_parts), Binding(lexicon)
     plain = [binding.node(ranges.write_out(tree), {}) for tree in trees]
     return Builder(Variables(binding), States(model)), plain
 
@@ -59,11 +62,13 @@ def read(
     *,
     numeric: bool = False,
     indexed: bool = False,
+    most_parts: int = MOST_WRITTEN_OUT,
 ) -> Problem:
     """Read expressions, statements of independence and names of variables against a model.
 
     Unless the problem is `numeric`, expectations are written out and computed variables refused.
     Unless it may be `indexed`, symbolic ranges are refused, and so are a template's symbolic names.
+    Ranges and products may stand for `most_parts` names and operations.
 
     >>> problem = read(Assumptions(), ["p(a | B)", "P(~A)"])
     >>> problem.expressions, problem.assumptions.variables, problem.assumptions.events
@@ -73,7 +78,7 @@ def read(
     formulas = [_expression(expression) for expression in expressions]
     claims = [_statement(statement) for statement in given]
     labels = [_name(name, lexicon) for name in names]
-    builder, trees = _resolved(assumptions, [*formulas, *claims, *labels], indexed)
+    builder, trees = _resolved(assumptions, [*formulas, *claims, *labels], indexed, most_parts)
     rest = iter(trees)
     built = [builder.expr(next(rest)) for _ in formulas]
     stated = [_single(builder, cast("Op", next(rest)), statement) for statement in given]
@@ -92,10 +97,12 @@ def read(
     return problem if numeric else for_formulas(problem)
 
 
-def _resolved(model: Assumptions, trees: list[Node], indexed: bool) -> tuple[Builder, list[Node]]:
+def _resolved(
+    model: Assumptions, trees: list[Node], indexed: bool, most_parts: int
+) -> tuple[Builder, list[Node]]:
     if not model.template:
         try:
-            return resolve(model, trees)
+            return resolve(model, trees, most_parts)
         except ParseError as error:
             if error.cause != SYMBOLIC or not indexed:
                 raise
@@ -104,7 +111,7 @@ def _resolved(model: Assumptions, trees: list[Node], indexed: bool) -> tuple[Bui
     slices = Slices(model, trees)
     if (last := slices.last) is not None:
         last = max(last, slices_for_facts(template_of(slices.known)))
-        return resolve(with_numbers(slices.known, last), trees)
+        return resolve(with_numbers(slices.known, last), trees, most_parts)
     if not indexed:
         raise ModelError(ONE_SIZE)
     return slices.builder(), slices.trees

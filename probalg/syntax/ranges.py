@@ -120,13 +120,13 @@ def shape_of(node: Node) -> list[object]:
 
 
 class Ranges:
-    def __init__(self, lexicon: Lexicon) -> None:
+    def __init__(self, lexicon: Lexicon, most_parts: int = limits.MOST_WRITTEN_OUT) -> None:
         self.lexicon = lexicon
-        self.written = 0
+        self.written, self.most_parts = 0, min(most_parts, limits.MOST_WRITTEN_OUT)
 
     def spend(self, count: int) -> None:
         self.written += count
-        limits.check(self.written, limits.MOST_WRITTEN_OUT, "parts in ranges and products")
+        limits.check(self.written, self.most_parts, "parts in ranges and products")
 
     def span(self, first: str, last: str, at: Token, step: int = 1) -> list[str]:
         start, stop = _number(first), _number(last)

@@ -103,11 +103,12 @@ def by_cases(work: Calculation) -> Calculation:
     return bottom_up(work, write_out)
 
 
-def only_joints(work: Calculation) -> Calculation:
-    def joint(term: Term) -> Expr:
-        return quotient(term, term.observed) if term.observed else term
+def as_ratio(term: Term) -> Expr:
+    return quotient(term, term.observed) if term.observed else term
 
-    return cancelled(rewrite_terms(work, Rule.DEFINITION, joint))
+
+def only_joints(work: Calculation) -> Calculation:
+    return cancelled(rewrite_terms(work, Rule.DEFINITION, as_ratio))
 
 
 def split_joints(work: Calculation, order: Sequence[str]) -> Calculation:
