@@ -12,6 +12,7 @@ from probalg.grading.limits import is_provable
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.rules.shape import same_shape
 from probalg.syntax import Problem, read
+from probalg.syntax.limits import MOST_WRITTEN_OUT
 from probalg.syntax.states import States
 from probalg.tactics.decide import decided
 from probalg.tactics.proportional import Proportionality
@@ -25,9 +26,12 @@ def read_beside(
     *,
     indexed: bool = False,
     numeric: bool = False,
+    most_parts: int = MOST_WRITTEN_OUT,
 ) -> Problem:
     """Like `read`, but a hypothesis keeps covering all values of a name that becomes an event."""
-    problem = read(assumptions, texts, statements, indexed=indexed, numeric=numeric)
+    problem = read(
+        assumptions, texts, statements, indexed=indexed, numeric=numeric, most_parts=most_parts
+    )
     if not assumptions.hypotheses or problem.assumptions.events == assumptions.events:
         return problem
     states = States(problem.assumptions)

@@ -55,6 +55,7 @@ class Mistake(StrEnum):
     MISSING_COPARENT = "missing-coparent"
     MISSING_VARIABLE = "missing-variable"
     EXTRA_VARIABLE = "extra-variable"
+    MISSING_STATEMENT = "missing-statement"
     MISSING_EDGE = "missing-edge"
     EXTRA_EDGE = "extra-edge"
     REVERSED_EDGE = "reversed-edge"

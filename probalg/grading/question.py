@@ -44,17 +44,28 @@ KINDS = {
     "skeleton": ("structures", "SkeletonQuestion"),
     "v-structures": ("structures", "ColliderQuestion"),
     "class-size": ("structures", "ClassSizeQuestion"),
+    "independencies": ("independencies", "IndependenciesQuestion"),
+    "local-independencies": ("independencies", "LocalQuestion"),
+    "fitting-graph": ("independencies", "FittingGraphQuestion"),
     "elimination": ("factors", "EliminationQuestion"),
     "proof": ("proofs", "ProofQuestion"),
 }
 
+_PREAMBLE = re.compile(
+    r"(?i)^\s*((so|thus|hence|therefore),? )?(((the|my|final) )*(answer|ans|result|solution)|the "
+    r"(probability|value|formula|factori[sz]ation|(markov )?blanket|set|graph))( is\b:?| ?:)"
+)
 _NOT = r"(can ?not|can['’]?t|could ?not)"
-_IMPOSSIBLE = re.compile(
-    rf"\W*(it |this |the (query|effect) )?(is )?({_NOT} be (derived|determined|computed|calculated|"
+_NO_ANSWER = re.compile(
+    rf"\b({_NOT} be (derived|determined|computed|calculated|"
     r"identified|expressed|done|found)|(not |non-?|un)(derivable|identifiable|identified|determined"
     r"|possible)|impossible|(not enough|insufficient) information|(there is )?no such (set|graph)"
-    r"( exists)?|no (set|graph|solution|formula)( exists)?|there is none)"
-    r"( from (the|these|those)( \w+){1,2})?\W*",
+    r"( exists)?|no (set|graph|solution|formula)( exists)?|there is none)\b",
+    re.IGNORECASE,
+)
+_IMPOSSIBLE = re.compile(
+    rf"\W*(no\W+)?(it |this |the (query|effect) )?(is )?{_NO_ANSWER.pattern}"
+    r"( from (the|these|those|observational)( \w+){1,2})?\W*",
     re.IGNORECASE,
 )
 
@@ -177,10 +188,12 @@ class Question(Printable):
         kind, longest = self._kind, max(self._kind.longest, HEADROOM * len(self.answer))
         text = kind.text_of(answer)
         check(len(text), longest, "characters")
-        if not text.strip():
+        if not (text := _PREAMBLE.sub("", text)).strip():
             raise ParseError("it is blank")
         if kind.impossible and _IMPOSSIBLE.fullmatch(" ".join(text.split())):
             return None, Echo(kind.impossible, kind.impossible)
+        if kind.refusal_is_offered and _NO_ANSWER.search(text):
+            raise Undecided("it seems to say that there is no answer, but it says more.")
         return kind.read(text)
 
     def _claim_of_impossibility(self) -> Mark:

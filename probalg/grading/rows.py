@@ -11,6 +11,7 @@ from sympy import Expr
 from probalg.errors import ParseError
 from probalg.grading import limits
 from probalg.grading.citations import INDEPENDENCE_SIGN, bare_words, names_rule, starts_with_rule
+from probalg.grading.sentences import MARK, SIGN, TERM, equations_in, outside_brackets, reason_last
 from probalg.syntax import read_relation
 from probalg.syntax.brackets import GROUPS
 from probalg.syntax.limits import check
@@ -29,19 +30,24 @@ _BLOCK = re.compile(
     rf"|\\(?:short)?intertext\{{{_INSIDE}\}}"
 )
 _TEX_LAYOUT = re.compile(r"(?<![\\\d])(?<!\d )%.*|\\(?:displaybreak(?:\[\d\])?|allowdisplaybreaks)")
-_IMPLIES = re.compile(r"=>|[⇒⟹⇔⟺∴]|\\(?:implies|iff|therefore|(?:Long)?[Rr]ightarrow)\b")
+_IMPLIES = re.compile(
+    r"=>|[⇒⟹⇔⟺∴]|\\(?:implies|iff|therefore|(?:Long)?[Rr]ightarrow)\b"
+    # The same in words, outside brackets and before another equation.
+    r"|(?<=[\w)\]])[,;]? (?:and )?(?:so|hence|thus|therefore|which gives) "
+    r"(?![^(){}]*[)}])(?=[^#]*=)"
+)
 _SPACING = r"(?:[\s&$]|\\q?quad|\\[,; ]|\\[hv]?phantom\{[^{}]*+(?:\{\})?\}|\{\})*+"
 _NUMBERING = re.compile(rf"{_SPACING}(?:\(\d+\)|\d+[.):]|[Ss]tep \d+[.:]?|•)\s+(?=[^\s=+*/−-])")
-_LINKING = re.compile(r"(?i)^\s*(?:(?:and|so|then|thus|hence|therefore|proof|we have)\b[,.:]?\s*)+")
 _ENDING = re.compile(r"(?i)[□∎■]|\\(?:qed(?:here)?|blacksquare|square|Box)\b|\bq\.?e\.?d\b\.?")
-_HEADING = re.compile(r"(?i)\s*(claim|goal|to (prove|show)|(we )?want to (prove|show)|wts)\b")
+_HEADING = re.compile(
+    r"(?i)\s*(claim|goal|to (prove|show)|wts"
+    r"|(we )?(want to|need to|wish to|will|must) (prove|show))\b"
+)
 _PREMISE = re.compile(r"(?is)^\s*(?:given:?|assume:?|suppose)(?: that)? (.*)")
 _CONTINUES = re.compile(rf"{_SPACING}(?:[-+*/·×−]|\\(?:times|cdot)\b)")
 _UNFINISHED = re.compile(r"(?:[-+*/·×−=∝≈]|\\(?:times|cdot|propto|approx))\s*$")
-_SIGN = re.compile(r"[=∝≈]|\\(?:propto|approx)")
 _OVER_SIGN = re.compile(rf"\\(?:overset|stackrel){_BRACED}\s*\{{?(=|\\propto|\\approx)\}}?")
 _TAG = re.compile(rf"\\tag\*?{_BRACED}")
-_MARK = re.compile(r"#|//|&&|(?<![\w\\])(?:by|since|because|using|as|from) (?!=)", re.IGNORECASE)
 _PROSE = re.compile(r"[A-Za-z]{2,}['’]?s?,? [A-Za-z]{2,}")
 
 
@@ -91,7 +97,7 @@ def _listed(lines: Iterable[object]) -> Iterator[Entry]:
         length += len(str(line)) + len(str(reason))
         check(length, limits.LONGEST_WORKING, "characters")
         if text := _ROW_END.sub(" ", str(line)).strip():
-            formula, own = _reason_apart(_unnumbered(text))
+            formula, own = _reason_apart(reason_last(_unnumbered(text)))
             yield from (e._replace(place=i) for e in _split(formula, f"{own} {reason}".strip()))
 
 
@@ -108,11 +114,12 @@ def _rows(text: str) -> list[tuple[str, str]]:
     else:
         typed = _BLOCK.sub("\n", text).splitlines()
     rows: list[tuple[str, str]] = []
-    for line in (part for row in typed if not _HEADING.match(row) for part in _IMPLIES.split(row)):
+    parts = (part for row in typed if not _HEADING.match(row) for part in _IMPLIES.split(row))
+    for line in (equation for part in parts for equation in equations_in(part)):
         if rows and not is_tex and _is_reason_below(line, *rows[-1]):
             rows[-1] = rows[-1][0], f"{rows[-1][1]} {line.strip()}"
             continue
-        line = _unnumbered(_ENDING.sub("", line.replace("\n", " ").replace("\r", " ")))
+        line = reason_last(_unnumbered(_ENDING.sub("", line.replace("\n", " ").replace("\r", " "))))
         line = _PREMISE.sub(r"\1 # given", line)
         formula, reason = ("", line) if _is_remark(line) else _reason_apart(line)
         indented = is_tex and formula.lstrip().startswith("&") and not _has_relation(formula)
@@ -134,7 +141,7 @@ def _is_reason_below(line: str, formula: str, reason: str) -> bool:
 
 
 def _unnumbered(line: str) -> str:
-    return _LINKING.sub("", line[found.end() :] if (found := _NUMBERING.match(line)) else line)
+    return line[found.end() :] if (found := _NUMBERING.match(line)) else line
 
 
 def _is_aligned(block: str) -> bool:
@@ -145,14 +152,14 @@ def _has_relation(formula: str) -> bool:
     try:
         return bool(read_relation(formula).signs) or _is_statement(formula)
     except ParseError:
-        return bool(_SIGN.search(formula))
+        return bool(SIGN.search(formula))
 
 
 def _is_remark(line: str) -> bool:
     """A sentence between the lines, such as `By the chain rule,`."""
     words = bare_words(line)
     opening = re.match(r"[A-Za-z]{2,}\b(?!\()", words)
-    if not opening or opening[0] in WORDS or _SIGN.search(words):
+    if not opening or opening[0] in WORDS or SIGN.search(words):
         return False
     is_plain = not re.search(rf"[(|+*/^]|{INDEPENDENCE_SIGN}", words) and not _is_statement(line)
     return line.rstrip(" $}").endswith((":", ",")) or (is_plain and " " in words)
@@ -162,18 +169,14 @@ def _reason_apart(row: str) -> tuple[str, str]:
     """The row without a reason that a sign or a word such as `since` announces, and the reason."""
     notes = [found[1] for pattern in (_OVER_SIGN, _TAG) for found in pattern.finditer(row)]
     row = _TAG.sub("", _OVER_SIGN.sub(r" \2 ", row))
-    for mark in _MARK.finditer(row):
-        head = row[: mark.start()]
-        if sum(map(head.count, "([{")) == sum(map(head.count, ")]}")):
-            return head, " ".join([row[mark.start() :].lstrip("/"), *notes])
+    for mark in outside_brackets(MARK, row):
+        return row[: mark.start()], " ".join([row[mark.start() :].lstrip("/"), *notes])
     return row, " ".join(notes)
 
 
 def _is_statement(row: str) -> bool:
     sign = re.search(rf"{INDEPENDENCE_SIGN}|\bindep", row)
-    return bool(sign) and not re.search(
-        r"\b(P|p|Pr)\W{0,2}(left)?[(\[]", row[: sign and sign.end()]
-    )
+    return bool(sign) and not re.search(TERM, row[: sign and sign.end()])
 
 
 def _split(row: str, reason: str) -> Iterator[Entry]:

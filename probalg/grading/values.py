@@ -37,7 +37,7 @@ from probalg.syntax.limits import check
 _ARITHMETIC = Times, Plus, Minus, Over, Raised
 # A network file's rows sum to 1 only to about this.
 _FILE_PRECISION = Rational(1, 10**6)
-_ROUGHLY = Rational(1, 20)
+ROUGHLY = Rational(1, 20)
 _MOST_DIGITS_AT_ONCE = 200
 
 
@@ -165,7 +165,7 @@ def _inexact(value: Expr, number: Expr, line: Expr, sign: str) -> Judgement:
             return Judgement(wrong("Give at least two significant digits.", Mistake.ROUNDING))
         if error < 1 and shown.significant >= 2:
             return Judgement(wrong("The last digit is rounded the wrong way.", Mistake.ROUNDING))
-    elif sign == "≈" and abs(number - value) <= abs(value) * _ROUGHLY:
+    elif sign == "≈" and abs(number - value) <= abs(value) * ROUGHLY:
         words = "it is within 5% of the line before, and is marked as approximate."
         return Judgement(Mark(Status.UNDECIDED, Note(words)))
     return Judgement(wrong("It does not have the value of the line before."))

@@ -71,7 +71,14 @@ def read_working(lines: Lines, goal: Goal, assumptions: Assumptions) -> Working:
         formulas = [entry.content for entry in chosen if not entry.is_statement]
         statements = [str(entry.content) for entry in chosen if entry.is_statement]
         texts = [*goal.sides, *formulas]
-        problem = read_beside(assumptions, texts, statements, indexed=True, numeric=True)
+        problem = read_beside(
+            assumptions,
+            texts,
+            statements,
+            indexed=True,
+            numeric=True,
+            most_parts=2 * limits.LARGEST_WORKING,
+        )
         # Lines that need no computed variable are formulas like any others.
         with suppress(ModelError):
             problem = problem if problem.assumptions.template else for_formulas(problem)

@@ -80,6 +80,29 @@ CASES = {
         "restated": ["B -> C; A -> B"],
         "reversed-edge": ["A -> B <- C"],
     },
+    "implied": {
+        "correct": ["A ⊥ C, D | B; D ⊥ A, B | C", "(C, D ⊥ A | B), (A, B ⊥ D | C)"],
+        "missing-statement": ["none", "A ⊥ C | B; A ⊥ D | B; D ⊥ A, B | C"],
+        "unlicensed-independence": ["A ⊥ C, D | B; D ⊥ A, B | C; A ⊥ D"],
+        "undecided": ["A ⊥ C, D | B, D ⊥ A, B | C"],
+    },
+    "local": {
+        "correct": [
+            r"B ⊥ E; J \perp\!\!\!\perp B, E, M \mid A; M ⊥ B, E | A",
+            "B ⊥ E\nJ ⊥ B, E, M | A\nM ⊥ B, E | A",
+        ],
+        "missing-statement": ["B ⊥ E; J ⊥ B, E | A; M ⊥ B, E | A"],
+        "undecided": [
+            "B ⊥ E; J ⊥ A, B, E, M | A",
+            "B ⊥ E; J ⊥ B, E, M | A; M ⊥ B, E | A; J ⊥ M | A, B",
+        ],
+    },
+    "fitting": {
+        "correct": ["A -> C <- B"],
+        "open-path": ["A -> C -> B"],
+        "unlicensed-independence": ["A -> C"],
+        "gave-up": ["no such graph"],
+    },
     "proof": {
         "correct": [["P(A|B)", "P(A,B) / P(B)", "P(B|A) P(A) / P(B)"]],
         "circular": [BAYES, f"{BAYES} (definition)"],
@@ -87,7 +110,11 @@ CASES = {
         "reversed-conditional": ["P(A|B) = P(A,B) / P(B) (Bayes) = P(B|A) P(B) / P(B)"],
         "invalid": ["P(A|B) = P(A,B / P(B)"],
     },
-    "graphoid": {"circular": ["A ⊥ J"], "skipped-steps": ["A ⊥ B\nA ⊥ J"]},
+    "graphoid": {
+        "correct": ["A ⊥ B\nA ⊥ J | B\nBy contraction, A ⊥ B, J\nBy decomposition, A ⊥ J"],
+        "circular": ["A ⊥ J"],
+        "skipped-steps": ["A ⊥ B\nA ⊥ J"],
+    },
 }
 
 
@@ -134,6 +161,94 @@ def test_what_every_question_offers(name):
 def test_questions_without_a_right_answer_are_refused(error, query, model, options):
     with pytest.raises(error):
         Question(query, model, **options)
+
+
+HABITS = r"""
+number       | The probability is 0.167                    | correct
+number       | 0.167 (16.7%)                               | correct
+number       | 0.1667, or about 17%                        | correct
+number       | 0.0099 / 0.059 ≈ 0.167                      | correct
+number       | 0.1667 * 100 = 16.67%                       | correct
+number       | P(T|D) = 0.167                              | false-equation
+number       | 1/7 = 0.167                                 | false-equation
+number       | 0.16 or 0.167                               | false-equation
+number       | 0.1666...                                   | undecided
+number       | 0.167 (3 d.p.)                              | correct
+number       | 16,7 %                                      | correct
+exact        | P(D|T) is 1/6                               | correct
+exact        | 1 out of 6                                  | correct
+open         | No, it cannot be determined                 | correct
+open         | cannot be determined, as A may cause B      | undecided
+stated       | (a) P(A,B|E) equals P(A|E) P(B|E)           | correct
+stated       | Independence gives P(A|E) P(B|E), P(E) > 0  | correct
+stated       | Its P(A|E) P(B|E)                           | undecided
+exact        | 1/6 ≈ 0.167                                 | correct
+exact        | 1/6 (about 17%)                             | correct
+exact        | 1,000/6,000                                 | correct
+exact        | 1/6 = 0.5                                   | wrong
+exact        | 1/5 = 1/6                                   | false-equation
+digits       | 10^-2                                       | correct
+parameters   | 1 + 1 + 4 + 2 + 3 = 10                      | undecided
+proportional | P(A|B) is proportional to P(B|A) P(A)       | correct
+proportional | By Bayes' rule, P(A|B) ∝ P(B|A) P(A)        | correct
+proportional | So P(A|B) ∝ P(A,B) = α P(B|A) P(A)          | correct
+proportional | P(B|A) ∝ P(B|A) P(A)                        | false-equation
+independence | Answer: no they are not                     | correct
+independence | No, the path B-A-E is active                | correct
+independence | Yes, they are.                              | wrong
+independence | No, they are                                | undecided
+independence | No, but maybe                               | undecided
+independence | no as well as yes                           | undecided
+blanket      | The Markov blanket is AE                    | correct
+graph        | {(A, C), (B, C)}                            | correct
+graph        | (A, C), (C, B)                              | reversed-edge
+graph        | A->C B->C                                   | correct
+network      | B -> A and A -> C and B -> C                | correct
+"""
+
+
+@pytest.mark.parametrize("line", HABITS.strip().splitlines(), ids=lambda x: " ".join(x.split()))
+def test_what_students_write_around_an_answer(line):
+    name, answer, wanted = map(str.strip, line.split(" | "))
+    grade = QUESTIONS[name].grade(answer)
+    assert (grade.mistake or grade.status) == wanted, grade.feedback
+
+
+@pytest.mark.parametrize(
+    ("proof", "wanted"),
+    [
+        (
+            "By definition, P(A|B) = P(A,B)/P(B) and P(B|A) = P(A,B)/P(A).\n"
+            "Thus P(A,B) = P(A|B) P(B) = P(B|A) P(A).\n"
+            f"Dividing by P(B), we get {BAYES}.",
+            "correct",
+        ),
+        ("Since P(A,B) = P(B|A) P(A), P(A|B) = P(A,B)/P(B) = P(B|A) P(A)/P(B)", "correct"),
+        ("Since P(A|B) = P(B|A), we have P(A|B) = P(A,B)/P(B) = P(B|A) P(A)/P(B)", "wrong"),
+        (f"By definition {BAYES}", "wrong-form"),
+        ("P(A|B) = P(A,B)/P(B)\nsince P(A,B) = P(A|B) P(B)\n= P(B|A) P(A)/P(B)", "correct"),
+        (
+            f"We will show that {BAYES}.\nNote that P(A|B) = P(A,B)/P(B) = P(B|A) P(A)/P(B)",
+            "correct",
+        ),
+    ],
+)
+def test_a_proof_in_sentences(proof, wanted):
+    grade = QUESTIONS["proof"].grade(proof)
+    assert grade.status == wanted, grade.feedback
+
+
+def test_the_general_chain_rule_can_be_set_with_leaps():
+    claim = "P(X_{1:n}) = prod_{i=1}^n P(X_i | X_{1:i-1})"
+    question = Question(claim, ask="proof", leaps=True)
+    assert question.grade(question.answer).status == "correct"
+    assert question.grade(claim).mistake == "circular"
+
+
+def test_a_long_range_is_refused_before_it_is_written_out():
+    grade = QUESTIONS["proportional"].grade("P(A | X_{1:15000})")
+    assert grade.status == "invalid"
+    assert "parts in ranges" in grade.feedback
 
 
 def test_a_tie_may_round_either_way():

@@ -22,6 +22,12 @@ identity = "P(A | B) = P(B | A)"
 [[question]]
 skeleton = "A -> B <- C"
 [[question]]
+independencies = "A -> B -> C -> D"
+[[question]]
+local_independencies = "B -> A <- E; A -> J; A -> M"
+[[question]]
+fitting_graph = "A ⊥ B; A ⊥̸ B | C"
+[[question]]
 effect = "P(Y | do(X))"
 model = "X -> Y; X <-> Y"
 may_be_impossible = true

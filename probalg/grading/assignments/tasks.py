@@ -42,6 +42,9 @@ TASKS = {
     "cpdag": Task("cpdag", "", is_graph=True),
     "skeleton": Task("skeleton", "", is_graph=True),
     "v_structures": Task("v-structures", "", is_graph=True),
+    "independencies": Task("independencies", "", is_graph=True),
+    "local_independencies": Task("local-independencies", "", is_graph=True),
+    "fitting_graph": Task("fitting-graph", "may_be_impossible"),
     "orient": Task("orientation", ""),
     "eliminate": Task("elimination", "model order"),
 }

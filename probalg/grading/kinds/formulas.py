@@ -9,12 +9,13 @@ from sympy import Expr
 from probalg.api.arguments import Using, listed, read_with_allowed
 from probalg.api.derivations import Derivation, Factorization
 from probalg.api.expressions import ExprLike
-from probalg.errors import ModelError, NotDerivable, RuleError
+from probalg.errors import ModelError, NotDerivable, RuleError, Undecided
 from probalg.expr.events import Is, atoms, variables_of
+from probalg.expr.names import is_short
 from probalg.expr.nodes import ONE, Term, terms
 from probalg.expr.scope import free_atoms, substitute
 from probalg.grading import limits
-from probalg.grading.comparing import equal, is_same, normalized
+from probalg.grading.comparing import equal, is_same, normalized, parameters_in
 from probalg.grading.diagnosis import Discrepancy
 from probalg.grading.grades import CORRECT, UNPROVED, Echo, Mark, Status, wrong, wrong_form
 from probalg.grading.kinds import forms
@@ -140,16 +141,22 @@ class FormulaQuestion(Kind[Written]):
     def mark(self, answer: Written) -> Mark:
         holds = self._holds(answer.query, answer.answer, answer.assumptions)
         if holds is False:
+            new = [p for p in parameters_in(answer.answer) if p not in parameters_in(self.best)]
+            if terms(answer.answer) and (stray := [p for p in new if not is_short(p.name)]):
+                raise Undecided(f"it has the word `{stray[0]}` among its factors.")
             return Mark(Status.WRONG, self._discrepancy(answer).note)
         if holds is None:
             return UNPROVED
         for other in answer.others:
-            if (holds := equal(answer.query, other, answer.assumptions)) is False:
+            if (holds := self._agrees(answer, other)) is False:
                 words = "The last formula is right, but ", other, " does not equal it."
                 return wrong(words, Mistake.FALSE_EQUATION)
             if holds is None:
                 return UNPROVED
         return self._flaw(answer) or CORRECT
+
+    def _agrees(self, written: Written, other: Expr) -> bool | None:
+        return written.is_scaled or equal(written.query, other, written.assumptions)
 
     def _discrepancy(self, written: Written, over: Sequence[str] = ()) -> Discrepancy:
         hints = terms(self.best)
@@ -162,7 +169,7 @@ class FormulaQuestion(Kind[Written]):
         return holds
 
     def _flaw(self, written: Written) -> Mark | None:
-        query, answer, _, assumptions = written
+        query, answer, assumptions = written.query, written.answer, written.assumptions
         flaw = forms.disallowed(answer, self.allowed) if self.allowed else None
         if self.form == "simplest":
             flaw = flaw or forms.not_simplest(answer, self.best)
@@ -244,5 +251,5 @@ class ProportionQuestion(FormulaQuestion):
             # The answer sums to 0, so no factor turns it into a distribution.
             return False
 
-    def mark(self, answer: Written) -> Mark:
-        return super().mark(answer._replace(others=()))
+    def _agrees(self, written: Written, other: Expr) -> bool | None:
+        return self._holds(written.query, other, written.assumptions)

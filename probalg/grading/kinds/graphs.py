@@ -1,5 +1,6 @@
 """Questions whose answer is a graph."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -25,7 +26,7 @@ from probalg.render.document import Picture, Text, joined, names, path
 from probalg.rules.calculation import Calculation
 from probalg.syntax import read, read_model
 
-_HOW = " Write its arrows as in A -> B <- C; B -> D."
+_PAIR = re.compile(r"[(\[{]\s*['\"]?(\w+)['\"]?\s*,\s*['\"]?(\w+)['\"]?\s*[)\]}]")
 _SIGNS = {"->": "→", "<-": "←", "--": "—"}
 
 
@@ -43,6 +44,25 @@ def graph_echo(graph: Graph) -> Echo:
     return chains_echo([*((a, "->", b) for a, b in graph.edges), *alone])
 
 
+def as_chains(text: str, nodes: Sequence[str], sign: str = "->") -> str:
+    """Edges that are written as pairs, or with only `and` or a space between them.
+
+    >>> as_chains("{(A, B), (C, B)}", "ABC"), as_chains("A->B B->C and A->C", "ABC")
+    ('A -> B; C -> B', 'A->B; B->C, A->C')
+    """
+    if (pairs := _PAIR.findall(text)) and re.fullmatch(
+        r"(?:[\s,;.$\\{}\[\]]|and)*", _PAIR.sub("", text)
+    ):
+        return "; ".join(f"{a} {sign} {b}" for a, b in pairs)
+
+    def apart(gap: re.Match[str]) -> str:
+        is_two = gap[1] in nodes and gap[2] in nodes and f"{gap[1]} {gap[2]}" not in nodes
+        return f"{gap[1]}; " if is_two else gap[0]
+
+    text = re.sub(r",? and ", ", ", text)
+    return re.sub(r"\b(\w+) +(?=(\w+) *(?:[-→←—]|<-))", apart, text)
+
+
 def asked_graph(query: ModelLike, assumptions: Assumptions) -> Assumptions:
     """The query of a question that is about one graph and nothing else."""
     if assumptions.variables:
@@ -54,11 +74,12 @@ class GraphAnswer(Kind[Graph]):
     """A node that the student leaves out has no arrows."""
 
     nodes: tuple[str, ...]
+    how = " Write its arrows as in U -> V <- W; V -> Z."
 
     def read(self, text: str) -> tuple[Graph, Echo]:
         drawn = Graph(self.nodes)
         if text.strip(" .").lower() not in ("no edges", "no arrows", "empty", "{}"):
-            model = read_model(text)
+            model = read_model(as_chains(text, self.nodes))
             if model.graph is None or model.graph.has_hidden_causes or not model.is_graphical:
                 raise ParseError("expected a graph of plain arrows, such as A -> B <- C; B -> D")
             drawn = respelled(model.graph, Assumptions(self.nodes, drawn))
@@ -85,11 +106,11 @@ class GraphQuestion(GraphAnswer):
                 if how
                 else " with the fewest parameters"
             )
-            self.task = "Build a Bayesian network for ", self.query, how, rest, ".", _HOW
+            self.task = "Build a Bayesian network for ", self.query, how, rest, ".", self.how
         elif order is not None:
             raise ModelError("`order` goes with a joint probability, such as P(A, B, C)")
         else:
-            self.task = "Draw the Bayesian network whose tables are ", self.query, ".", _HOW
+            self.task = "Draw the Bayesian network whose tables are ", self.query, ".", self.how
         self.graph = imaps.graph_of(self.product)
         self.nodes, self.model_answer = self.graph.nodes, graph_echo(self.graph)
         self.solution = Stated((self.model_answer.shown, "."), (Picture(self.graph), *working))

@@ -15,7 +15,7 @@ from probalg.api.numbers import solve
 from probalg.errors import LimitError, ModelError, NotDerivable, ParseError, ProbalgError, Undecided
 from probalg.expr.arithmetic import as_written
 from probalg.expr.events import Or, variables_of
-from probalg.expr.nodes import Decimal, Minus, Over, Term, map_terms, plus, terms, times
+from probalg.expr.nodes import Decimal, Minus, Over, Raised, Term, map_terms, plus, terms, times
 from probalg.grading import limits
 from probalg.grading.comparing import equal, parameters_in
 from probalg.grading.grades import CORRECT, Echo, Mark, Status, wrong, wrong_form
@@ -24,7 +24,15 @@ from probalg.grading.kinds.forms import best_factorization
 from probalg.grading.kinds.written import Written, read_written
 from probalg.grading.mistakes import Mistake, Note
 from probalg.grading.repairs import as_seen, reversals
-from probalg.grading.values import exactly, is_arithmetic, is_close, numeral, value_of, valued
+from probalg.grading.values import (
+    ROUGHLY,
+    exactly,
+    is_arithmetic,
+    is_close,
+    numeral,
+    value_of,
+    valued,
+)
 from probalg.model.assumptions import Assumptions
 from probalg.model.orders import cells
 from probalg.render.document import Formula, Text, names
@@ -34,7 +42,19 @@ from probalg.syntax import read
 from probalg.tactics.factorize import parameter_counts
 
 _MOST_PLACES = 30
-_ABOUT = re.compile(r"(?i)^\s*(about|approx(imately|\.)?|roughly|~)\s*(?=[-\d.])")
+_NEAR = r"(?:about|approx(?:imately|\.)?|roughly|[~≈=])"
+_ABOUT = re.compile(rf"(?i)^\s*{_NEAR}\s*(?=[-\d.])")
+# The same number again, as in `1/6 (16.7%)` or `0.167, or about 17%`.
+_NUMBER = r"(-?[\d.]+(?:/\d+| ?\\?%)?)"
+_AGAIN = re.compile(
+    rf"(?i)(?<=[\d%])(?: \((?:or )?{_NEAR}? ?{_NUMBER}\)"
+    rf"|,? (?:or|i\.e\.,?) {_NEAR}? ?{_NUMBER})\.?\s*$"
+)
+_RECURRING = re.compile(r"\.\d+(\.\.\.|…|\\l?dots)\s*$|\.\d*\\(overline|bar|dot)\b")
+_PLACES = re.compile(
+    r"(?i),? \(?(rounded|(rounded )?(to )?\d+ ?(d\.?p|s\.?f|(decimal|sig)[a-z. ]*))\.?\)?\.?\s*$"
+)
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(,\d{3})+\b")
 
 
 class NumberQuestion(Kind[Written]):
@@ -116,7 +136,7 @@ class NumberQuestion(Kind[Written]):
 
     def read(self, text: str) -> tuple[Written, Echo]:
         written = read_written(
-            _ABOUT.sub("", text), self.query, self.assumptions, limits.LARGEST_FORMULA, numeric=True
+            _in_signs(text), self.query, self.assumptions, limits.LARGEST_FORMULA, numeric=True
         )
         known = {p for fact in self.assumptions.facts for side in fact for p in parameters_in(side)}
         for parameter in parameters_in(written.answer):
@@ -128,6 +148,39 @@ class NumberQuestion(Kind[Written]):
         return written, Echo(str(written.answer), written.answer)
 
     def mark(self, answer: Written) -> Mark:
+        mark = self._marked(answer)
+        if self.value is None or not self.value.is_number:
+            return mark
+        # In `1/6 ≈ 0.17`, the answer is given before it is rounded.
+        earlier = (answer._replace(answer=side) for side in answer.others if _is_one_number(side))
+        if mark is not CORRECT and not (
+            self._is_rounded(answer.answer, self.value)
+            and any(self._marked(e) is CORRECT for e in earlier)
+        ):
+            return mark
+        for side in answer.others:
+            if self._is_false(side, self.value, answer.assumptions):
+                words = "The result is right, but ", side, " does not equal it."
+                return wrong(words, Mistake.FALSE_EQUATION)
+        return CORRECT
+
+    @staticmethod
+    def _is_rounded(side: Expr, value: Expr) -> bool:
+        shown = numeral(side)
+        return bool(shown and shown.value and 2 * abs(shown.value - value) <= shown.unit)
+
+    def _is_false(self, side: Expr, value: Expr, assumptions: Assumptions) -> bool:
+        """Arithmetic on the way may use rounded numbers, or turn the result into a percentage."""
+        if not is_arithmetic(worked := valued(side, assumptions)):
+            return False
+        if not (number := exactly(worked)).is_finite:
+            return True
+        if self._matches(number, value) or self._is_rounded(side, value):
+            return False
+        is_near = (abs(n - value) <= ROUGHLY * abs(value) for n in (number, number / 100))
+        return _is_one_number(side) or not any(is_near)
+
+    def _marked(self, answer: Written) -> Mark:
         given, value = answer.answer, self.value
         if terms(given) and same_shape(given, answer.query):
             return wrong_form("This only restates the question.", Mistake.RESTATED)
@@ -165,10 +218,27 @@ class NumberQuestion(Kind[Written]):
         return Note("")
 
 
+def _in_signs(text: str) -> str:
+    """A number without the words around it, and without commas.
+
+    >>> _in_signs("about 1,000 out of 6,000"), _in_signs("3,5"), _in_signs("0.17 (2 d.p.)")
+    ('1000/6000', '3.5', '0.17')
+    """
+    if _RECURRING.search(text):
+        raise Undecided("it is a recurring or unfinished decimal.")
+    text = _PLACES.sub("", _ABOUT.sub("", text)).replace(" out of ", "/").replace("per cent", "%")
+    if re.fullmatch(r"[\d,\s]+/[\d,\s]+", text):
+        return _THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+    if re.fullmatch(r"-?\d+,\d\d?( ?%)?", text.strip()):
+        return text.replace(",", ".")
+    return _AGAIN.sub(lambda again: f" ≈ {again[1] or again[2]}", text)
+
+
 def _is_one_number(expr: Expr) -> bool:
     size = expr.operand if isinstance(expr, Minus) else expr
     parts = (p.operand if isinstance(p, Minus) else p for p in size.args)
-    return bool(numeral(size)) or (isinstance(size, Over) and all(p.is_Integer for p in parts))
+    is_whole = (p.is_Integer or (isinstance(p, Raised) and p.base == 10) for p in parts)
+    return bool(numeral(size)) or (isinstance(size, Over) and all(is_whole))
 
 
 def _confusions(query: Expr) -> Iterator[tuple[Mistake, Expr, Text]]:
@@ -223,9 +293,11 @@ class CountQuestion(Kind[Expr]):
     def read(self, text: str) -> tuple[Expr, Echo]:
         bare = re.sub(r"(?i)( (free|independent))? (parameters?|numbers?)\W*$", "", text)
         bare = re.sub(r"(?<=\d),(?=\d{3}\b)", "", bare)
-        answer = read_written(bare, Symbol("count"), Assumptions(), limits.LARGEST_FORMULA).answer
-        if not is_arithmetic(answer):
+        written = read_written(bare, Symbol("count"), Assumptions(), limits.LARGEST_FORMULA)
+        if not is_arithmetic(answer := written.answer):
             raise ParseError("expected a number")
+        if any(is_arithmetic(side) and exactly(side) != exactly(answer) for side in written.others):
+            raise Undecided("its arithmetic does not give the number that it ends with.")
         return exactly(answer), Echo(str(answer), answer)
 
     def mark(self, answer: Expr) -> Mark:

@@ -8,6 +8,7 @@ from probalg.api.identities import prove
 from probalg.api.independence import Argument, independent
 from probalg.api.models import Model
 from probalg.errors import ModelError, NotEqual, ParseError, RuleError, Undecided
+from probalg.expr.nodes import map_terms
 from probalg.grading.citations import Permitted, bare_words
 from probalg.grading.grades import Echo, Mark, Status
 from probalg.grading.kinds.base import Kind, Stated
@@ -21,7 +22,7 @@ from probalg.model.independence import Independence
 from probalg.render import Printable
 from probalg.render.document import Formula, joined
 from probalg.rules.calculation import Calculation
-from probalg.tactics.normal_form import only_joints
+from probalg.tactics.normal_form import as_ratio, only_joints
 from probalg.tactics.prove import proof
 
 
@@ -71,7 +72,7 @@ class ProofQuestion(Kind[Working]):
             "the claim itself; list the `rules`, allow `leaps`, or give a proof with `answer`"
         )
 
-    def _proofs(self) -> Iterator[tuple[str, Printable]]:
+    def _proofs(self) -> Iterator[tuple[str, Printable | None]]:
         model = Model(self.assumptions)
         if statement := self.goal.statement:
             if not (verdict := independent(statement, model)):
@@ -90,6 +91,11 @@ class ProofQuestion(Kind[Working]):
 
         # A claim that is one of the rules has to be proved from the others.
         others = [rule for rule in rules if all(step.rule != rule for step in first.steps)]
+        if self.assumptions.template:
+            # No rule reaches inside a product over an index, but a leap does.
+            sides = left, *(map_terms(side, as_ratio) for side in (left, right)), right
+            yield "\n= ".join(map(str, dict.fromkeys(sides))), None
+            return
         one, other = (only_joints(Calculation(side, self.assumptions)) for side in (left, right))
         for work in (
             proof(left, right, self.assumptions, others),

@@ -69,9 +69,10 @@ class SetQuestion(Kind[Names]):
     def _split(self, text: str) -> Names:
         if text in self.assumptions.variables:
             return (text,)
-        parts = read_list(re.sub(r"\s+and\s+|\s*[&\n]\s*", ",", text))
-        if len(parts) == 1 and set(text.split()) <= set(self.assumptions.variables):
-            return tuple(text.split())
+        parts = read_list(re.sub(r"\sand\s|[&\n]", ",", text))
+        for names_apart in (text.split(), text) if len(parts) == 1 else ():
+            if set(names_apart) <= set(self.assumptions.variables):
+                return tuple(names_apart)
         if not parts:
             raise ParseError("expected a set of variables, such as {A, B}")
         return parts

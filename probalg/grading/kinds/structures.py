@@ -11,7 +11,7 @@ from probalg.api.models import Model, ModelLike, graph_of
 from probalg.errors import ModelError, ParseError
 from probalg.grading.grades import CORRECT, Echo, Mark, wrong
 from probalg.grading.kinds.base import Kind
-from probalg.grading.kinds.graphs import asked_graph, chains_echo, graph_echo
+from probalg.grading.kinds.graphs import as_chains, asked_graph, chains_echo, graph_echo
 from probalg.grading.kinds.numbers import CountQuestion
 from probalg.grading.mistakes import Mistake
 from probalg.model.assumptions import Assumptions
@@ -34,12 +34,16 @@ _HOW = " Write U -> V for an arrow, and U -- V for an undirected edge."
 class _PartsQuestion(Kind[Parts]):
     """The answer is a set of edges, unless `parts_in` reads something else."""
 
+    # What a pair such as (A, B) stands for.
+    pair_sign = "->"
+
     def _ask(self, right: Iterable[tuple[str, ...]], *task: Text) -> None:
         self.right, self.task = frozenset(right), task
         self.model_answer = _echo(self.right)
 
     def parts_in(self, text: str) -> Iterable[tuple[str, ...]]:
-        return edges_of(read_pattern(text, self.assumptions))
+        chains = as_chains(text, self.assumptions.variables, self.pair_sign)
+        return edges_of(read_pattern(chains, self.assumptions))
 
     def read(self, text: str) -> tuple[Parts, Echo]:
         parts = frozenset(() if _NONE.fullmatch(text) else self.parts_in(text))
@@ -73,6 +77,8 @@ class CpdagQuestion(_PartsQuestion):
 
 
 class SkeletonQuestion(_PartsQuestion):
+    pair_sign = "--"
+
     def __init__(self, query: ModelLike, assumptions: Assumptions) -> None:
         self.assumptions = asked_graph(query, assumptions)
         self.solution = found = skeleton(Model(self.assumptions))

@@ -12,13 +12,22 @@ from probalg.expr.nodes import terms
 from probalg.grading import limits
 from probalg.grading.comparing import parameters_in, read_beside
 from probalg.grading.rows import entries
+from probalg.grading.sentences import ANNOUNCEMENT, TERM, lead_in_apart
 from probalg.model.assumptions import Assumptions
 from probalg.rules.shape import same_shape
 from probalg.syntax import read_relation
 from probalg.syntax.limits import check
 from probalg.tactics.sanity import check_defined
 
-_PREAMBLE = re.compile(r"(?i)^\s*((the|my|final) )*(answer|ans|result|solution)( is:?| ?:)")
+_PART = re.compile(r"^\s*\(?[a-h]\) +")
+_PROVISO = re.compile(
+    rf"(?:,|,? (?:if|for|when|provided(?: that)?|assuming)) {TERM}[^()]*\) ?[>≠] ?0\W*$"
+)
+_IN_WORDS = {
+    "∝": re.compile(r"(?i)\b(is )?proportional to\b"),
+    " = ": re.compile(rf"(?<=\)) (is equal to|equals|is) (?={TERM}|[\d./]+\W*$)"),
+    "/": re.compile(r"\bdivided by\b"),
+}
 _DEFINES = re.compile(r"(?s)\b(where|with)\b.*=")
 _IN_PARTS = "it is given in several parts, and not as one formula."
 
@@ -30,6 +39,8 @@ class Written(NamedTuple):
     answer: Expr
     others: tuple[Expr, ...]
     assumptions: Assumptions
+    # Whether some side is only said to be proportional to another.
+    is_scaled: bool = False
 
 
 def read_written(
@@ -48,7 +59,11 @@ def read_written(
         """Each side has the sign before it, or none if it is a left side."""
         if not sides:
             raise ParseError("there is no formula to read")
-        problem = read_beside(assumptions, [query, *sides], indexed=indexed, numeric=numeric)
+        texts: list[str | Expr] = [query, *sides]
+        parts = limits.HEADROOM * largest
+        problem = read_beside(
+            assumptions, texts, indexed=indexed, numeric=numeric, most_parts=parts
+        )
         asked, *found = problem.expressions
         new_variables = len(problem.assumptions.variables) - len(assumptions.variables)
         limits.check_formulas(found, known, new_variables, largest, limits.MOST_NEW_NAMES)
@@ -61,9 +76,12 @@ def read_written(
         # A bare name at the start is a label, as in `posterior = ...`.
         stated = found[len(found) > 1 and isinstance(found[0], Symbol) :]
         *others, answer = [side for side in stated if not same_shape(side, asked)] or found[-1:]
-        return Written(asked, answer, tuple(others) * ("∝" not in signs), problem.assumptions)
+        # Nor can a side be false that has a constant of its own, as in `α P(E | H) P(H)`.
+        parameters = {symbol for expr in known for symbol in parameters_in(expr)}
+        claimed = tuple(side for side in others if parameters.issuperset(parameters_in(side)))
+        return Written(asked, answer, claimed, problem.assumptions, "∝" in signs)
 
-    text = _PREAMBLE.sub("", text)
+    text = _in_signs(text)
     if _DEFINES.search(text):
         raise Undecided(_IN_PARTS)
     sides, signs = _sides(text)
@@ -84,6 +102,13 @@ def read_written(
         if is_wordy and len((bare := _without_words(text))[0]) == len(sides)
         else plain
     )
+
+
+def _in_signs(text: str) -> str:
+    text = lead_in_apart(_PROVISO.sub("", _PART.sub("", text)))[1]
+    for sign, words in _IN_WORDS.items():
+        text = words.sub(sign, text)
+    return text[found.end() :] if (found := ANNOUNCEMENT.match(text)) else text
 
 
 def _sides(text: str) -> tuple[list[str], list[str]]:
