@@ -183,7 +183,7 @@ class _Effects:
             work = rewrite_terms(work, rule, lambda _: product)
         for district in scattered:
             work = self.gathered(work, district, values)
-        return push_sums(cancelled(work_out_terms(work, self.district)))
+        return push_sums(cancelled(work_out_terms(work, self.link)))
 
     def runs_in_regime(self, district: int) -> list[int]:
         """The district's runs once everything outside its regime is held by an action."""
@@ -224,38 +224,27 @@ class _Effects:
         moved = Term(moved.target, (*moved.given, *actions))
         return _rewritten(work, Rule.DO_3, moved), moved
 
-    def district(self, term: Term) -> Calculation:
-        """A run, or a gathered district, which its own regime may still cut into runs."""
-        nodes, values = self.mask(term.target), by_variable(term.target)
-        if term.observed or len(term.target) == 1 or len(pieces := self.runs_in_regime(nodes)) == 1:
-            return self.link(term)
-        if direct := self.direct(term):
-            return direct
-        groups = (tuple(map(values.__getitem__, self.graph.names(run))) for run in pieces)
-        work = Calculation(term, self.assumptions).apply(
-            Rule.CHAIN, Swap(term, chain(groups, term.given))
-        )
-        return cancelled(work_out_terms(work, self.link))
-
     def link(self, term: Term) -> Calculation:
-        """One run given the earlier ones: moved to the widest regime in which it is the same."""
+        """One group given the earlier ones: moved to the widest regime in which it is the same."""
         if direct := self.direct(term):
             return direct
-        fewer = pruned(term, self.assumptions)
+        graph, fewer = self.graph, pruned(term, self.assumptions)
         if fewer != term and (direct := self.direct(fewer)):
-            return _rewritten(Calculation(term, self.assumptions), Rule.DO_1, fewer).substitute(
-                direct
-            )
+            work = Calculation(term, self.assumptions)
+            return _rewritten(work, Rule.DO_1, fewer).substitute(direct)
         if adjusted := self.back_door(term):
             return adjusted
-        graph, values = self.graph, by_variable(term.target + term.observed)
-        district = closure(self.mask(term.target), graph.siblings, graph.mask(values))
-        family = district | neighbours(district, graph.parents)
+        nodes = self.mask(term.target)
+        district = closure(nodes, graph.siblings, nodes | self.mask(term.observed))
         *outer, regime, _ = regimes(graph, district)
-        above = closure(district, graph.parents, regime)
-        # The regime's own actions, even those that this term does not depend on.
-        held = neighbours(above, graph.parents) & ~regime
+        if len(pieces := runs(graph, nodes, 0, graph.everything & ~regime)) > 1:
+            product = chain((self.among(term.target, run) for run in pieces), term.given)
+            work = Calculation(term, self.assumptions).apply(Rule.CHAIN, Swap(term, product))
+            return cancelled(work_out_terms(work, self.link))
 
+        family = district | neighbours(district, graph.parents)
+        # The regime's own actions, even those that this term does not depend on.
+        held = neighbours(closure(district, graph.parents, regime), graph.parents) & ~regime
         work, moved = self.holding(term, family, held, {})
         moved = exchanged(moved, self.among(moved.actions, family & regime))
         work = _rewritten(work, Rule.DO_2, moved)

@@ -108,6 +108,27 @@ def test_only_what_the_confounded_part_needs_is_summed_over():
     assert len(derivation.steps) <= 10
 
 
+@pytest.mark.parametrize(
+    ("query", "model"),
+    [
+        (
+            "P(Y | do(X), do(W))",
+            "Z -> X -> A -> B -> C -> Y; Z -> A; X -> D -> C; Z -> D; B -> W -> Y; B -> Y; "
+            "D -> E -> W; B <-> W; E <-> C; D <-> B",
+        ),
+        (
+            "P(Y | do(X), do(W), do(V))",
+            "A -> X -> B -> C -> W -> Y; A -> D -> Y; D -> C; E -> B; E -> D; B -> Y; V -> W; "
+            "B <-> C; D <-> V; A <-> Y; B <-> Y; E <-> A; C <-> Y; V <-> Y",
+        ),
+    ],
+)
+def test_groups_that_their_own_regime_must_cut_again(query, model):
+    derivation = derive(query, model)
+    derivation.verify()
+    assert probalg.equivalent(query, derivation.result, model)
+
+
 def test_a_hedge_is_no_evidence_if_the_hidden_cause_cannot_vary():
     with pytest.raises(probalg.Undecided):
         derive(EFFECT, "latent U; X <- U -> Y; X -> Y; U in {a}")
