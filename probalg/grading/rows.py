@@ -38,6 +38,7 @@ _IMPLIES = re.compile(
 )
 _SPACING = r"(?:[\s&$]|\\q?quad|\\[,; ]|\\[hv]?phantom\{[^{}]*+(?:\{\})?\}|\{\})*+"
 _NUMBERING = re.compile(rf"{_SPACING}(?:\(\d+\)|\d+[.):]|[Ss]tep \d+[.:]?|•)\s+(?=[^\s=+*/−-])")
+_PERCENTAGE = re.compile(r"(?<![\d.])(\d?\.\d+) ?\((\d{1,3}(?:\.\d+)?) ?\\?%\)[.\s]*$")
 _ENDING = re.compile(r"(?i)[□∎■]|\\(?:qed(?:here)?|blacksquare|square|Box)\b|\bq\.?e\.?d\b\.?")
 _HEADING = re.compile(
     r"(?i)\s*(claim|goal|to (prove|show)|wts"
@@ -97,7 +98,7 @@ def _listed(lines: Iterable[object]) -> Iterator[Entry]:
         length += len(str(line)) + len(str(reason))
         check(length, limits.LONGEST_WORKING, "characters")
         if text := _ROW_END.sub(" ", str(line)).strip():
-            formula, own = _reason_apart(reason_last(_unnumbered(text)))
+            formula, own = _reason_apart(reason_last(_bare(text)))
             yield from (e._replace(place=i) for e in _split(formula, f"{own} {reason}".strip()))
 
 
@@ -119,7 +120,7 @@ def _rows(text: str) -> list[tuple[str, str]]:
         if rows and not is_tex and _is_reason_below(line, *rows[-1]):
             rows[-1] = rows[-1][0], f"{rows[-1][1]} {line.strip()}"
             continue
-        line = reason_last(_unnumbered(_ENDING.sub("", line.replace("\n", " ").replace("\r", " "))))
+        line = reason_last(_bare(_ENDING.sub("", line.replace("\n", " ").replace("\r", " "))))
         line = _PREMISE.sub(r"\1 # given", line)
         formula, reason = ("", line) if _is_remark(line) else _reason_apart(line)
         indented = is_tex and formula.lstrip().startswith("&") and not _has_relation(formula)
@@ -140,7 +141,10 @@ def _is_reason_below(line: str, formula: str, reason: str) -> bool:
     return line.startswith(" " * 12) or starts_with_rule(line.strip()) or reason.endswith(";")
 
 
-def _unnumbered(line: str) -> str:
+def _bare(line: str) -> str:
+    """The line without its number, and without a percentage that repeats its last decimal."""
+    if (again := _PERCENTAGE.search(line)) and abs(100 * float(again[1]) - float(again[2])) < 1:
+        line = line[: again.end(1)]
     return line[found.end() :] if (found := _NUMBERING.match(line)) else line
 
 

@@ -156,7 +156,11 @@ class FormulaQuestion(Kind[Written]):
         return self._flaw(answer) or CORRECT
 
     def _agrees(self, written: Written, other: Expr) -> bool | None:
-        return written.is_scaled or equal(written.query, other, written.assumptions)
+        """Whether another side of the chain is right, up to a factor if the chain has `∝`."""
+        query, assumptions = written.query, written.assumptions
+        if written.is_scaled and isinstance(query, Term):
+            return _is_proportional(query, other, assumptions)
+        return written.is_scaled or equal(query, other, assumptions)
 
     def _discrepancy(self, written: Written, over: Sequence[str] = ()) -> Discrepancy:
         hints = terms(self.best)
@@ -243,13 +247,18 @@ class ProportionQuestion(FormulaQuestion):
         return super()._discrepancy(written, self._varying)
 
     def _holds(self, query: Expr, answer: Expr, assumptions: Assumptions) -> bool | None:
-        if super()._holds(query, answer, assumptions):
-            return True
-        try:
-            return equal(*normalized(query, answer, assumptions, self._varying), assumptions)
-        except ModelError:
-            # The answer sums to 0, so no factor turns it into a distribution.
-            return False
+        return super()._holds(query, answer, assumptions) or _is_proportional(
+            query, answer, assumptions
+        )
 
     def _agrees(self, written: Written, other: Expr) -> bool | None:
         return self._holds(written.query, other, written.assumptions)
+
+
+def _is_proportional(query: Expr, answer: Expr, assumptions: Assumptions) -> bool | None:
+    varying = variables_of(terms(query)[0].target)
+    try:
+        return equal(*normalized(query, answer, assumptions, varying), assumptions)
+    except ModelError:
+        # The answer sums to 0, so no factor turns it into a distribution.
+        return False
