@@ -60,7 +60,7 @@ def same_shape(a: Expr, b: Expr) -> bool:
     return a is b or a == b or shape(a) == shape(b)
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def shape(expr: Expr) -> Shape:
     return _product(_factors(expr, {}, count()), {}, {})
 

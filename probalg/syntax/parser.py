@@ -220,7 +220,7 @@ def top_level(text: str, longest: int = limits.LONGEST_FORMULA) -> list[Token]:
     return nested(text)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def parse_formula(text: str) -> Node:
     tokens: list[Token] = []
     formula_tokens(unwrapped(top_level(text)), tokens)
