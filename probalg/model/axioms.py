@@ -27,24 +27,17 @@ class _Parts(NamedTuple):
     context: frozenset[Is]
 
 
-def axiom_for(
+def inferences(
     statement: Independence, earlier: Sequence[Independence], assumptions: Assumptions
-) -> Inference | None:
-    """One axiom that gives the statement from earlier ones; the latest ones are preferred.
+) -> Iterator[Inference]:
+    """Every way in which one axiom gives the statement, from the latest earlier ones first.
 
     Any axiom may swap the sides. The model matters only for `positive` and its declared states.
 
     >>> given = Independence(("X",), ("Y", "W"))
-    >>> axiom_for(Independence(("Y",), ("X",), ("W",)), [given], Assumptions()).reason.value
+    >>> next(inferences(Independence(("Y",), ("X",), ("W",)), [given], Assumptions())).reason.value
     'weak union'
     """
-    return next(inferences(statement, earlier, assumptions), None)
-
-
-def inferences(
-    statement: Independence, earlier: Sequence[Independence], assumptions: Assumptions
-) -> Iterator[Inference]:
-    """Every way in which one axiom gives the statement."""
     if not statement.left or not statement.right:
         yield Inference(Reason.TRIVIALITY, ())
     if not is_plain(statement):

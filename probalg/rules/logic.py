@@ -14,9 +14,14 @@ MOST_OUTCOMES = 20_000
 Outcome = Callable[[Events], bool]
 
 
+def is_plain(events: Events, assumptions: Assumptions) -> bool:
+    """Whether each event fixes a variable of its own."""
+    return len({fixed_variable(event, assumptions) for event in events} - {None}) == len(events)
+
+
 def possible(events: Events, assumptions: Assumptions) -> bool:
     """Whether the events can occur together, whatever their open values are."""
-    if len({fixed_variable(event, assumptions) for event in events} - {None}) == len(events):
+    if is_plain(events, assumptions):
         return True
     (tangled,) = _without_bystanders([events])
     return all(any(has(tangled) for has in space) for space in _spaces(tangled, assumptions))

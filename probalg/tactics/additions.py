@@ -25,9 +25,9 @@ from probalg.expr.nodes import (
 )
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.conditions import all_conditions, reconditioned
-from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.rewriting import applied, fraction, from_fraction, size, without
 from probalg.tactics.unknowns import Unknowns
 

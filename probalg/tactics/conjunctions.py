@@ -10,16 +10,11 @@ from probalg.expr.events import And, Do, Event, Events, Is, Not, Or, atoms, conj
 from probalg.expr.nodes import ONE, ZERO, Minus, Term, plus
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
-from probalg.rules.logic import fixed_variable
+from probalg.rules.logic import fixed_variable, is_plain
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.rewriting import quotient, without, work_out_terms
 
 MOST_ALTERNATIVES = 8
-
-
-def is_plain(events: Events, assumptions: Assumptions) -> bool:
-    """Whether each event fixes a variable of its own."""
-    return len({fixed_variable(event, assumptions) for event in events} - {None}) == len(events)
 
 
 def by_variable(events: Events) -> dict[str, Event]:

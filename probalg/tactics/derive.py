@@ -8,8 +8,8 @@ from probalg import semantics
 from probalg.errors import NotDerivable, RuleError, Undecided
 from probalg.expr.nodes import Term, Total, terms
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.tactics.allowed import Allowed
-from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.contraction import cancel, exhaust
 from probalg.tactics.effects import in_observed_terms
 from probalg.tactics.joining import sum_by_joining

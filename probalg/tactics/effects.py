@@ -14,9 +14,10 @@ from probalg.model.adjustment import FrontDoor
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.step import Rule, Swap, applies
 from probalg.tactics.conditions import counterpart, exchanged, reconditioned
-from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
+from probalg.tactics.conjunctions import by_variable, to_conjunctions
 from probalg.tactics.districts import districts, hedge, needed_groups, projected, regimes, runs
 from probalg.tactics.monomial import Monomial
 from probalg.tactics.relevance import blanket, drop_irrelevant, pruned

@@ -14,10 +14,10 @@ from probalg.expr.events import Events, Is, atoms
 from probalg.expr.nodes import ONE, Over, Term, times
 from probalg.model.assumptions import Assumptions
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.probability import joined
 from probalg.rules.step import Rule, Swap, new_line
 from probalg.tactics.conditions import all_conditions, counterpart, reconditioned
-from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.monomial import Monomial, summed_out
 from probalg.tactics.rewriting import cancelled, without
 

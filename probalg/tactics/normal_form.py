@@ -18,10 +18,11 @@ from probalg.expr.scope import free_atoms, substitute
 from probalg.model.assumptions import Assumptions
 from probalg.model.orders import cells
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.shape import same_shape
 from probalg.rules.step import Rule, Swap
 from probalg.tactics.additions import split_sum
-from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
+from probalg.tactics.conjunctions import by_variable, to_conjunctions
 from probalg.tactics.contraction import cancel, exhaust
 from probalg.tactics.monomial import Monomial, summed_out
 from probalg.tactics.relevance import drop_irrelevant, pruned

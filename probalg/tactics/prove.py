@@ -18,8 +18,8 @@ from probalg.expr.nodes import Over, Term, Total, terms, times, total
 from probalg.expr.scope import variables_in
 from probalg.model.assumptions import Assumptions, Equation
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.step import Rule, Swap, old_line
-from probalg.tactics.conjunctions import is_plain
 from probalg.tactics.contraction import contracted
 from probalg.tactics.effects import in_observed_terms
 from probalg.tactics.hypotheses import as_multiple, by_hypotheses, instances

@@ -15,8 +15,9 @@ from probalg.expr.nodes import ONE, Minus, Over, Term, plus, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import bits
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.step import Rule, Swap, applies
-from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
+from probalg.tactics.conjunctions import by_variable, to_conjunctions
 from probalg.tactics.products import normalized_product
 from probalg.tactics.prove import proof
 from probalg.tactics.rewriting import bayes, quotient, without, work_out_terms

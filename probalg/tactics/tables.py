@@ -1,13 +1,15 @@
 """Any query in a graph's own tables."""
 
 from probalg.errors import ModelError, Undecided
-from probalg.expr.events import Do, Event, Events, variables_of
+from probalg.expr.events import Event, Events, variables_of
 from probalg.expr.nodes import Term, terms, times, total
 from probalg.model.assumptions import Assumptions
 from probalg.model.graph import Graph, closure, neighbours
 from probalg.rules.calculation import Calculation
+from probalg.rules.logic import is_plain
 from probalg.rules.step import Rule, Swap
-from probalg.tactics.conjunctions import by_variable, is_plain, to_conjunctions
+from probalg.tactics.conditions import exchanged
+from probalg.tactics.conjunctions import by_variable, to_conjunctions
 from probalg.tactics.relevance import dropping_rule, pruned
 from probalg.tactics.rewriting import (
     bayes,
@@ -121,9 +123,6 @@ class _Tables:
         def table(term: Term) -> Term:
             return self.table(variables_of(term.target)[0], by_variable(term.events))
 
-        def seen(event: Event) -> Event:
-            return event.event if isinstance(event, Do) else event
-
         def fewer_observations(term: Term) -> Term:
             parents = table(term).given
             return (
@@ -133,8 +132,7 @@ class _Tables:
             )
 
         def parents_observed(term: Term) -> Term:
-            parents = table(term).given
-            return Term(term.target, (seen(e) if e in parents else e for e in term.given))
+            return exchanged(term, set(term.actions) & set(table(term).given))
 
         if any(term.actions for term in terms(work.result)):
             work = rewrite_terms(work, Rule.DO_1, fewer_observations)

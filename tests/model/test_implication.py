@@ -9,7 +9,7 @@ import pytest
 from probalg.errors import LimitError, RuleError
 from probalg.expr.events import Is
 from probalg.model.assumptions import Assumptions
-from probalg.model.axioms import axiom_for
+from probalg.model.axioms import inferences
 from probalg.model.independence import Independence
 from probalg.model.proofs import Line, Proof, proof, verify
 from probalg.model.triples import Reason
@@ -265,5 +265,5 @@ def test_tampered_proofs_fail():
 )
 def test_naming_the_axiom(earlier, claim, reason):
     for order in permutations(statements(earlier)):
-        found = axiom_for(statement(claim), order, Assumptions(states=STATES))
+        found = next(inferences(statement(claim), order, Assumptions(states=STATES)), None)
         assert (found and found.reason) == reason

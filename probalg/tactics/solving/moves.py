@@ -17,9 +17,10 @@ from probalg.model.definitions import sources
 from probalg.model.facts import is_value, outcomes
 from probalg.model.moments import counted
 from probalg.model.outcomes import MOST_OUTCOMES, Space
+from probalg.rules.logic import is_plain
 from probalg.rules.numeric import NumberRule
 from probalg.rules.step import Rule, applies
-from probalg.tactics.conjunctions import by_variable, event_moves, is_plain
+from probalg.tactics.conjunctions import by_variable, event_moves
 from probalg.tactics.relevance import can_condition, dropping_rule, pruned
 from probalg.tactics.rewriting import bayes, quotient, without
 

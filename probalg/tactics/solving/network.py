@@ -7,11 +7,12 @@ from probalg.expr.events import variables_of
 from probalg.expr.nodes import Over, Term, Total, operands, plus, terms, times, walk
 from probalg.model.graph import Graph
 from probalg.rules.calculation import Calculation, Substitution
+from probalg.rules.logic import is_plain
 from probalg.rules.numeric import NumberRule
 from probalg.rules.step import Rule, Step, Swap
 from probalg.rules.working import Chain
 from probalg.tactics import normal_form
-from probalg.tactics.conjunctions import by_variable, event_moves, is_plain
+from probalg.tactics.conjunctions import by_variable, event_moves
 from probalg.tactics.relevance import drop_irrelevant
 from probalg.tactics.rewriting import quotient, rewrite_terms
 from probalg.tactics.solving.moves import (
