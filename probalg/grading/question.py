@@ -63,6 +63,7 @@ _NO_ANSWER = re.compile(
     r"( exists)?|no (set|graph|solution|formula)( exists)?|there is none)\b",
     re.IGNORECASE,
 )
+_NOT_APPLICABLE = re.compile(r"\W*n/a\W*", re.IGNORECASE)
 _IMPOSSIBLE = re.compile(
     rf"\W*(no\W+)?(it |this |the (query|effect) )?(is )?{_NO_ANSWER.pattern}"
     r"( from (the|these|those|observational)( \w+){1,2})?\W*",
@@ -192,6 +193,8 @@ class Question(Printable):
             raise ParseError("it is blank")
         if kind.impossible and _IMPOSSIBLE.fullmatch(" ".join(text.split())):
             return None, Echo(kind.impossible, kind.impossible)
+        if kind.refusal_is_offered and _NOT_APPLICABLE.fullmatch(text):
+            raise Undecided("it may mean that there is no answer, or that none is given.")
         if kind.refusal_is_offered and _NO_ANSWER.search(text):
             raise Undecided("it seems to say that there is no answer, but it says more.")
         return kind.read(text)

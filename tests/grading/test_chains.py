@@ -13,3 +13,8 @@ def test_a_percentage_that_repeats_a_decimal_is_no_factor():
     model = "P(A) = 1/6"
     assert check(["P(A)", "0.167 (16.7%)"], model).first_wrong is None
     assert check("P(A) = 0.2 (20%)", model).first_wrong == 1
+
+
+def test_not_applicable_goes_to_a_person_where_no_answer_is_an_option():
+    question = Question("P(Y | do(X))", "X -> Y; X <-> Y", using="observed", may_be_impossible=True)
+    assert [question.grade(text).status for text in ("N/A", "n/a.")] == ["undecided"] * 2
